@@ -1,0 +1,1 @@
+"""Predict and advise Counter-Strike purchases."""

@@ -1,0 +1,1 @@
+"""The `pickset` command: parse, call, print. Heavy imports happen inside a command."""

@@ -1,0 +1,24 @@
+"""The entry point, and the one place where errors become messages."""
+
+import sys
+
+import typer
+
+from pickset.cli import buy, buy_import, mario
+from pickset.cli.common import group
+from pickset.errors import PicksetError
+
+app = group(
+    "Game agents that choose well from a changing set of options.\n\nExample: pickset buy advise --side CT --money 4300"
+)
+app.add_typer(mario.app, name="mario")
+buy.app.add_typer(buy_import.app)
+app.add_typer(buy.app, name="buy")
+
+
+def main() -> None:
+    try:
+        app()
+    except (PicksetError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Run folders, stored tensors, progress and curves. Knows neither game."""
