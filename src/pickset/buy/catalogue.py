@@ -1,0 +1,217 @@
+"""The 44 items, their names, and the prices and rules of a game on a date.
+
+Baskets and inventories are both counts over `NAMES`. In an inventory the `assaultsuit` place counts the helmet, so
+kevlar with a helmet is a 1 in both armour places.
+"""
+
+import datetime
+import difflib
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from pickset.errors import PicksetError
+
+GAMES = ("cs2", "csgo")
+SIDES = ("T", "CT")
+KINDS = ("pistol", "shotgun", "smg", "rifle", "lmg", "sniper", "grenade", "equipment")
+CATEGORIES = ("gun", "grenade", "equipment")
+DEFAULT_PISTOL = {"T": "glock", "CT": "usp_silencer"}
+Dollars = Annotated[int, msgspec.Meta(ge=0, le=100_000)]
+Count = Annotated[int, msgspec.Meta(ge=1, le=100)]
+
+
+class Item(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What no patch changes about an item. `price` is its first price: ask a `Catalogue` for the dated one."""
+
+    title: str
+    kind: str
+    price: int
+    side: str | None = None
+    carry: int = 1
+    aliases: tuple[str, ...] = ()
+
+    @property
+    def category(self) -> str:
+        return self.kind if self.kind in CATEGORIES else "gun"
+
+
+class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    half_rounds: Count
+    overtime_half_rounds: Count
+    start_money: Dollars
+    max_money: Dollars
+    max_grenades: Count
+    max_guns_per_kind: Count
+    loss_bonus: Dollars
+    loss_bonus_step: Dollars
+    max_loss_count: Count
+    first_loss_count: Annotated[int, msgspec.Meta(ge=0, le=100)]
+    win_clears_losses: bool
+
+
+class Change(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A patch. Without a date it always applies; without a game it applies to both."""
+
+    game: Literal["cs2", "csgo"] | None = None
+    date: datetime.date | None = None
+    prices: dict[str, Dollars] = {}
+    rules: dict[str, Any] = {}
+
+
+_DATA = tomllib.loads(resources.files(__package__).joinpath("catalogue.toml").read_text(encoding="utf-8"))
+_PATCHES = msgspec.convert(_DATA["changes"], list[Change])
+ITEMS: Mapping[str, Item] = msgspec.convert(_DATA["items"], dict[str, Item])
+NAMES = tuple(ITEMS)
+INDEX = {name: index for index, name in enumerate(NAMES)} | {"helmet": NAMES.index("assaultsuit")}
+HELD_NAMES = tuple("helmet" if name == "assaultsuit" else name for name in NAMES)
+KEVLAR, SUIT = INDEX["kevlar"], INDEX["assaultsuit"]
+
+KIND = np.array([KINDS.index(item.kind) for item in ITEMS.values()])
+CATEGORY = np.array([CATEGORIES.index(item.category) for item in ITEMS.values()])
+CARRY = np.array([item.carry for item in ITEMS.values()])
+SOLD_TO = np.array([[item.side in (None, side) for item in ITEMS.values()] for side in SIDES])  # (side, item)
+GUN, GRENADE, EQUIPMENT = (category == CATEGORY for category in range(3))
+PISTOL = KINDS.index("pistol") == KIND
+PRIMARY = GUN & ~PISTOL
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The shop of one game on one date. `prices` is in the order of `NAMES`."""
+
+    game: str
+    prices: tuple[int, ...]
+    rules: Rules
+
+    def price(self, name: str) -> int:
+        return self.prices[INDEX[name]]
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """A user's own prices and rules, applied after Valve's. Read one with `read_overrides`."""
+
+    changes: list[Change] = field(default_factory=list)
+
+    @cached_property
+    def _key(self) -> bytes:
+        return msgspec.json.encode(self.changes)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+
+def read_overrides(path: Path | str) -> Overrides:
+    """Read a TOML file with `[prices]` and `[rules]` that always apply, and any dated `[[changes]]`."""
+    try:
+        always = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        dated = msgspec.convert(always.pop("changes", []), list[Change])
+        changes = [msgspec.convert(always, Change), *sorted(dated, key=lambda c: c.date or datetime.date.min)]
+        for change in changes:
+            msgspec.convert(_DATA["rules"] | change.rules, Rules)
+    except (OSError, ValueError, msgspec.ValidationError) as error:
+        raise PicksetError(
+            f"Cannot use the catalogue {path}: {error}. It should be TOML, such as [prices] and then ak47 = 2500."
+        ) from error
+    named = ({find_item(name): price for name, price in change.prices.items()} for change in changes)
+    return Overrides([msgspec.structs.replace(c, prices=prices) for c, prices in zip(changes, named, strict=True)])
+
+
+@lru_cache(maxsize=4096)
+def load_catalogue(
+    game: str = "cs2", date: datetime.date | None = None, overrides: Overrides | None = None
+) -> Catalogue:
+    """The prices and rules of `game` on `date`, or its latest ones."""
+    if game not in GAMES:
+        raise PicksetError(f"There is no game {game!r}. Use cs2 or csgo.")
+
+    def applies(change: Change) -> bool:
+        return change.game in (None, game) and (date is None or change.date is None or change.date <= date)
+
+    inherited = [patch for patch in _PATCHES if game == "cs2" and patch.game == "csgo"]
+    prices = {name: item.price for name, item in ITEMS.items()}
+    rules = dict(_DATA["rules"])
+    for change in [*inherited, *filter(applies, _PATCHES + (overrides.changes if overrides else []))]:
+        prices |= change.prices
+        rules |= change.rules
+    return Catalogue(game, tuple(prices.values()), Rules(**rules))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\W_]", "", re.sub(r"^(weapon|item)_", "", text.strip().casefold()))
+
+
+_SPELLINGS = {_plain(text): name for name, item in ITEMS.items() for text in (item.title, *item.aliases, name)}
+_SPELLINGS |= {"helmet": "helmet", "helm": "helmet"}
+
+
+def lookup(text: str) -> str | None:
+    """The game's name for an item as a player, a log or a demo spells it, or None. A helmet is `helmet`."""
+    return _SPELLINGS.get(_plain(text))
+
+
+def find_item(text: str, *, held: bool = False) -> str:
+    """Like `lookup`, but an unknown name is an error. Unless the item is `held`, a helmet is the `assaultsuit`."""
+    if name := lookup(text):
+        return name if held else NAMES[INDEX[name]]
+    close = difflib.get_close_matches(_plain(text[:40]), _SPELLINGS, n=1, cutoff=0.5)
+    hint = f"Did you mean {_SPELLINGS[close[0]]}?" if close else "`pickset buy items` lists the names."
+    raise PicksetError(f"There is no item {text.strip()[:40]!r}. {hint}")
+
+
+def parse_items(items: str | Iterable[str], *, held: bool = False) -> list[str]:
+    """The game's names for a list of items, or for text joined by commas or semicolons ("AK, 2x flash, kit")."""
+    names: list[str] = []
+    for text in re.split("[,;]", items) if isinstance(items, str) else items:
+        if _plain(text) in ("", "none", "nothing") or (held and _plain(text) in ("knife", "c4", "bomb")):
+            continue
+        several = None if lookup(text) else re.fullmatch(r"\s*([1-9])\s*x?\s+(.+)", text)
+        name = find_item(several[2] if several else text, held=held)
+        names += (["kevlar", "helmet"] if held and name == "assaultsuit" else [name]) * int(
+            several[1] if several else 1
+        )
+    return names
+
+
+def parse_money(text: str | int) -> int:
+    """Dollars as a player types them: 4300, "$4,300", "4 300" or "4.3k"."""
+    plain = str(text).strip().strip("$").strip().lower()
+    if thousands := re.fullmatch(r"(\d{1,2}(?:[.,]\d{1,3})?)\s*k", plain):
+        return round(float(thousands[1].replace(",", ".")) * 1000)
+    if re.fullmatch(r"\d{1,5}|\d{1,2}[,.\s']\d{3}", plain):
+        return int(re.sub(r"\D", "", plain))
+    raise PicksetError(
+        f"{str(text)[:40]!r} is not an amount of cash. Give whole dollars from 0 to 99999, such as 4300."
+    )
+
+
+def parse_side(text: str) -> str:
+    side = {"t": "T", "terrorist": "T", "ct": "CT", "counterterrorist": "CT"}.get(_plain(text).removesuffix("s"))
+    if side is None:
+        raise PicksetError(f"There is no side {text[:40]!r}. Use T or CT.")
+    return side
+
+
+def to_counts(names: Iterable[str]) -> np.ndarray:
+    """The game's names as counts over `NAMES`."""
+    return np.bincount([INDEX[name] for name in names], minlength=len(NAMES))
+
+
+def to_names(counts: np.ndarray, *, held: bool = False) -> list[str]:
+    """Counts as names, guns first, then grenades, then equipment."""
+    names = HELD_NAMES if held else NAMES
+    return [names[index] for index in np.flatnonzero(counts) for _ in range(counts[index])]
+
+
+def spell(names: Iterable[str]) -> str:
+    """A basket as the match table writes it."""
+    return ";".join(sorted(names)) or "none"
