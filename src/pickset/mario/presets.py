@@ -1,0 +1,153 @@
+"""Named settings for training, and overrides of any one of them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import msgspec
+
+from pickset.errors import PicksetError
+from pickset.rl.settings import LearnerSettings, NetworkSettings
+
+_TILE_LEARNER = LearnerSettings(
+    batch_size=512,
+    steps_per_update=256,
+    replay_size=400_000,
+    warm_up=10_000,
+    target_every=12_800,
+    rate_halved_at=2_000_000,
+    average_over=200,
+    temperature=0.05,
+    epsilon_decay=1 - 2e-5,
+    epsilon_floor=0.005,
+    validate_every=256_000,
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    preset: str = "default"
+    level: str = "1-1"
+    seed: int = 0
+    split_seed: int = 0
+
+    observation: Literal["tiles", "pixels"] = "tiles"
+    actions: Literal["train", "test", "right-only", "simple", "complex"] = "train"  # what it trains on
+    presses: int = 2
+    hold_out: Literal["actions", "combinations"] = "actions"
+    descriptions: Literal["buttons", "learned"] = "buttons"
+
+    games: int = 256  # played side by side
+    offer: int = 64
+    smallest_offer: int = 12  # each training episode offers between this many actions and `offer`
+    offer_each_step: bool = False
+    sufficient_sets: bool = True
+    noop: bool = True
+    sticky: float = 0.3  # games are from not at all to this sticky
+    random_start: int = 30
+    practice: bool = True  # reward and restarts from a map of the level; otherwise Eq. 1 and the paper's growing clock
+
+    validation_episodes: int = 64
+    stop_at: float = 0.97  # stop when validation completion, over plain, small and sticky offers, reaches this
+
+    learner: LearnerSettings = _TILE_LEARNER
+    teacher_share: float = 0.0  # of the budget, for a `default` agent that then teaches this one
+
+
+_PAPER_CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
+_PAPER_LEARNER = LearnerSettings(
+    discount=0.9,
+    n_steps=1,
+    batch_size=64,
+    steps_per_update=16,
+    replay_size=30_000,
+    warm_up=64,
+    target_every=5_000,
+    average_over=1,
+    temperature=0.0,
+    epsilon_decay=0.95,
+    epsilon_decays_per="episode",
+    validate_every=40_000,
+)
+_PAPER = Settings(
+    observation="pixels",
+    games=16,
+    smallest_offer=64,
+    sticky=0.0,
+    random_start=0,
+    practice=False,
+    validation_episodes=16,
+)
+
+
+def _paper(preset: str, network: dict[str, Any], learner: dict[str, Any], **settings: Any) -> Settings:
+    shape = NetworkSettings(convolutions=_PAPER_CONVOLUTIONS, layer_norm=False, **network)
+    return replace(_PAPER, preset=preset, learner=replace(_PAPER_LEARNER, network=shape, **learner), **settings)
+
+
+_ALL = (
+    Settings(),
+    Settings(
+        preset="pixels",
+        observation="pixels",
+        games=64,
+        validation_episodes=32,
+        teacher_share=0.15,
+        learner=LearnerSettings(
+            network=NetworkSettings(convolutions=((32, 4, 4), (32, 3, 2)), previous_action=True),
+            n_steps=1,
+            batch_size=128,
+            steps_per_update=64,
+            replay_size=60_000,
+            rate_halved_at=400_000,
+            average_over=300,
+            epsilon_decay=1 - 1e-5,
+            epsilon_floor=0.0,
+            validate_every=192_000,
+        ),
+    ),
+    _paper(
+        "paper-baseline",
+        {"state_layers": (512,), "action_layers": ()},
+        {"learning_rate": 2.5e-4, "batch_size": 32, "epsilon_decay": 0.99, "epsilon_decays_per": "step"},
+        actions="simple",
+        validation_episodes=1,  # nothing is random
+    ),
+    _paper(
+        "paper-ff",
+        {"state_layers": (512, 70), "action_layers": (30, 30), "head_layers": (32,), "activation": "leaky"},
+        {"learning_rate": 1e-3},
+        noop=False,
+    ),
+    _paper(
+        "paper-rnn",
+        {
+            "state_layers": (),
+            "recurrent": 64,
+            "action_layers": (32, 32),
+            "head_layers": (32, 32),
+            "positional_bias": True,
+        },
+        {"learning_rate": 5e-5},
+    ),
+)
+PRESETS = {settings.preset: settings for settings in _ALL}
+
+
+def make_settings(preset: str = "default", changes: Mapping[str, Any] | None = None) -> Settings:
+    """A preset with some settings changed, such as `{"presses": 3, "learner.network.positional_bias": False}`."""
+    if preset not in PRESETS:
+        raise PicksetError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
+    tree = json.loads(msgspec.json.encode(PRESETS[preset]))
+    for path, value in (changes or {}).items():
+        branch, (*parents, leaf) = tree, path.split(".")
+        for parent in parents:
+            branch = branch[parent] if isinstance(branch.get(parent), dict) else {}
+        if leaf not in branch:
+            raise PicksetError(f"There is no setting {path!r}. A run's run.json lists them all.")
+        branch[leaf] = value
+    try:
+        return msgspec.convert(tree, Settings)
+    except msgspec.ValidationError as error:
+        raise PicksetError(f"A setting has the wrong kind of value: {error}.") from error

@@ -1,0 +1,38 @@
+"""A cartridge, ready to run. A console's state is a row of `layout.STATE_SIZE` bytes that the caller owns."""
+
+import numpy as np
+
+from pickset.nes import layout, ppu
+from pickset.nes.cartridge import Cartridge
+from pickset.nes.native import call, native_code
+from pickset.runs.kernels import kernel
+
+_AS_IS = np.arange(len(ppu.COLOURS), dtype=np.uint8)
+
+
+@kernel
+def run_frame(code: int, state: np.ndarray, buttons: int) -> None:
+    state[layout.BUTTONS] = buttons
+    call(code, state)
+
+
+class Console:
+    """Steps and draws one state at a time. To run many, call `run_frame(console.frame_code, ...)` from a kernel."""
+
+    def __init__(self, cartridge: Cartridge) -> None:
+        self._power_on_code, self.frame_code, _ = native_code(cartridge)
+        self.tiles = ppu.decode_tiles(cartridge)
+
+    def power_on(self) -> np.ndarray:
+        state = np.zeros(layout.STATE_SIZE, np.uint8)
+        run_frame(self._power_on_code, state, 0)
+        return state
+
+    def step(self, state: np.ndarray, buttons: int = 0) -> None:
+        run_frame(self.frame_code, state, int(buttons))
+
+    def screen(self, state: np.ndarray) -> np.ndarray:
+        """The picture as 240 x 256 x RGB."""
+        canvas = np.empty((ppu.HEIGHT, ppu.PITCH), np.uint8)
+        ppu.draw(state, self.tiles, _AS_IS, canvas, 0, ppu.HEIGHT)
+        return ppu.COLOURS.take(canvas[:, ppu.MARGIN : -ppu.MARGIN], axis=0)

@@ -1,0 +1,35 @@
+"""Raw moves between contiguous arrays inside kernels, where Numba's slice assignment would check, loop and allocate."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def data_of(context: Any, builder: ir.IRBuilder, kind: types.Type, array: ir.Value) -> ir.Value:
+    return context.make_array(kind)(context, builder, array).data
+
+
+@intrinsic
+def copy(typing_context: Any, target: types.Type, source: types.Type) -> Any:
+    """Fill `target` from the start of `source`, which has the same item type. They may overlap."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> None:
+        filled = context.make_array(target)(context, builder, arguments[0])
+        start = data_of(context, builder, source, arguments[1])
+        cgutils.raw_memmove(builder, filled.data, start, filled.nitems, filled.itemsize)
+
+    return types.void(target, source), emit
+
+
+@intrinsic
+def put_eight(typing_context: Any, target: types.Type, offset: types.Type, value: types.Type) -> Any:
+    """Write the eight bytes of `value` into an array of bytes, at any offset from its start."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> None:
+        place = builder.gep(data_of(context, builder, target, arguments[0]), [arguments[1]])
+        builder.store(arguments[2], builder.bitcast(place, ir.IntType(64).as_pointer()), align=1)
+
+    return types.void(target, types.int64, types.uint64), emit

@@ -1,0 +1,83 @@
+"""Replay for a vector environment: a ring of time steps, each holding one row for every environment.
+
+A row is an observation and what came of acting on it. The last observation of an episode has a row too (next-step
+autoreset provides it), so no state is stored twice. Of a stack of frames, only the fresh ones are stored.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from pickset.rl.action_table import NOTHING
+
+
+class Situations(NamedTuple):
+    state: np.ndarray
+    previous: np.ndarray  # id of the action before
+    hidden: np.ndarray
+    offer: np.ndarray  # ids, -1 where masked
+
+
+class Replay:
+    def __init__(
+        self, size: int, count: int, state: spaces.Space, offer_size: int, hidden_size: int = 0, fresh_frames: int = 0
+    ) -> None:
+        assert state.shape is not None
+        self.count, self.length = count, max(size // count, 64)
+        self.steps = 0  # time steps added so far
+        self._stack = state.shape[0] if fresh_frames else 0
+        self._looks_back = -(-self._stack // fresh_frames) if fresh_frames else 1
+        rows = self.length * count
+        self.state = np.zeros((rows, fresh_frames or state.shape[0], *state.shape[1:]), state.dtype)
+        self.hidden = np.zeros((rows, hidden_size), np.float32)
+        self.offer = np.zeros((rows, offer_size), np.int32)
+        self.action = np.zeros(rows, np.int32)
+        self.reward = np.zeros(rows, np.float32)
+        self.terminated = np.zeros(rows, bool)
+        self.final = np.zeros(rows, bool)  # an episode's last observation, on which nothing is played
+        self.age = np.zeros(rows, np.int32)  # steps since its episode began
+
+    def rows_at(self, step: int) -> slice:
+        return slice(step % self.length * self.count, (step % self.length + 1) * self.count)
+
+    def add(self, now: Situations, final: np.ndarray, action: np.ndarray, reward: np.ndarray, dead: np.ndarray) -> None:
+        rows, before = self.rows_at(self.steps), self.rows_at(self.steps - 1)
+        self.state[rows] = now.state[:, -self.state.shape[1] :]
+        self.hidden[rows], self.offer[rows], self.final[rows] = now.hidden, now.offer, final
+        self.action[rows], self.reward[rows], self.terminated[rows] = action, reward, dead
+        self.age[rows] = np.where(self.final[before], 0, self.age[before] + 1) if self.steps else 0
+        self.steps += 1
+
+    def sample(self, size: int, n_steps: int, random: np.random.Generator) -> np.ndarray:
+        """Rows on which an action was played and whose next `n_steps` are stored, uniformly with replacement."""
+        oldest = max(0, self.steps - self.length + self._looks_back)
+        rows = np.zeros(0, np.int64)
+        while len(rows) < size:
+            drawn = random.integers(oldest * self.count, (self.steps - n_steps) * self.count, size + size // 4)
+            drawn %= len(self.final)
+            rows = np.concatenate([rows, drawn[~self.final[drawn]]])
+        return rows[:size]
+
+    def returns(self, rows: np.ndarray, n_steps: int, discount: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Discounted rewards of up to `n_steps`, the rows to bootstrap from, and the weight of that bootstrap."""
+        ahead = self._shifted(rows[:, None], np.arange(n_steps))
+        played = np.logical_and.accumulate(~self.final[ahead], axis=1)
+        taken = played.sum(1)
+        powers = np.float32(discount) ** np.arange(n_steps + 1, dtype=np.float32)
+        alive = ~self.terminated[self._shifted(rows, taken - 1)]  # a truncated episode still bootstraps
+        return (self.reward[ahead] * played * powers[:-1]).sum(1), self._shifted(rows, taken), powers[taken] * alive
+
+    def situations(self, rows: np.ndarray) -> Situations:
+        if self._stack:
+            back = np.arange(1 - self._looks_back, 1)
+            frames = self.state.take(self._shifted(rows[:, None], back), axis=0)
+            frames[-back > self.age[rows, None]] = 0  # blank before the episode's first frame
+            state = frames.reshape(len(rows), -1, *frames.shape[3:])[:, -self._stack :]
+        else:
+            state = self.state.take(rows, axis=0)
+        previous = np.where(self.age[rows] > 0, self.action[self._shifted(rows, -1)], NOTHING)
+        return Situations(state, previous, self.hidden[rows], self.offer.take(rows, axis=0))
+
+    def _shifted(self, rows: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
+        return (rows + steps * self.count) % len(self.final)

@@ -1,0 +1,40 @@
+"""Everything that shapes a network or its training. A step is one action in one environment."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    convolutions: tuple[tuple[int, int, int], ...] = ()  # channels, kernel, stride; for states of stacked frames
+    state_layers: tuple[int, ...] = (256, 256)
+    recurrent: int = 0  # width of a tanh RNN after the state layers
+    action_layers: tuple[int, ...] = (64, 32)
+    head_layers: tuple[int, ...] = ()  # an MLP over state and action features side by side; empty for a dot product
+    activation: Literal["relu", "leaky"] = "relu"
+    layer_norm: bool = True
+    positional_bias: bool = False  # double the second half of each description
+    previous_action: bool = False  # the state layers also read the description of the last action taken
+
+
+@dataclass(frozen=True)
+class LearnerSettings:
+    network: NetworkSettings = field(default_factory=NetworkSettings)
+    discount: float = 0.97
+    n_steps: int = 4  # rewards added up before bootstrapping
+    learning_rate: float = 1e-3
+    rate_halved_at: int = 0  # steps; the rate falls as 1 / (1 + steps / this), or not at all for 0
+    batch_size: int = 256
+    steps_per_update: int = 16
+    replay_size: int = 200_000
+    warm_up: int = 1_000  # steps before the first update
+    target_every: int = 2_000  # steps between copies to the target network
+    average_over: int = 100  # the agent that is kept is a moving average over about this many updates; 1 for none
+    temperature: float = 0.02  # of softmax exploration; environments get from a hundredth of it up to all of it
+    epsilon_start: float = 1.0  # share of uniformly random actions
+    epsilon_floor: float = 0.02
+    epsilon_decay: float = 0.9998
+    epsilon_decays_per: Literal["step", "episode"] = "step"
+    entropy: float = 0.0  # weight of entropy regularisation: the bootstrap becomes a soft maximum at this temperature
+    munchausen: float = 0.0  # share of that weight moved to KL regularisation (Vieillard et al., 2020)
+    validate_every: int = 10_000  # steps between validations and checkpoints

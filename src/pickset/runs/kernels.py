@@ -1,0 +1,68 @@
+"""Numba kernels that compile once into the user's cache folder."""
+
+import contextlib
+import functools
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+_SOURCE = Path(__file__).parents[1]
+
+
+def fingerprint(*parts: str | bytes) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def cache_folder(package: str) -> Path:
+    """Where a subpackage's compiled code goes. The name follows its source, so that stale code is never loaded.
+
+    Numba alone watches only a kernel's own file, not those of the kernels and constants that it uses.
+    """
+    name = package.split(".")[1]
+    sources = [file for folder in sorted({name, "nes"}) for file in sorted((_SOURCE / folder).glob("*.py"))]
+    compiled = map(Path.read_bytes, sources)
+    root = Path(os.environ.get("PICKSET_CACHE") or platformdirs.user_cache_dir("pickset"))
+    return root / "compiled" / f"{name}-{fingerprint(*compiled)}"
+
+
+class _ForgivingCache(FunctionCache):
+    """A cache that is damaged or cannot be written costs a compile, not the run."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # unpickling a damaged entry can raise anything
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(*arguments)
+
+
+def _compiled(function: F, **options: bool) -> F:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
+    with contextlib.suppress(RuntimeError):  # raised when no folder at all can be written
+        dispatcher._cache = _ForgivingCache(function)
+    numba.config.CACHE_DIR = users_folder
+    return cast(F, dispatcher)
+
+
+def kernel(function: F) -> F:
+    """Compile a function that allocates no arrays, and so needs no reference counting, which would dominate it."""
+    return _compiled(function, _nrt=False)
+
+
+def parallel_kernel(function: F) -> F:
+    """Compile a function whose `numba.prange` loop runs on all of Numba's threads."""
+    return _compiled(function, parallel=True)
