@@ -146,6 +146,12 @@ def load_catalogue(
     return Catalogue(game, tuple(prices.values()), Rules(**rules))
 
 
+def price_dates(game: str) -> list[datetime.date]:
+    """The days on which a patch changed this game's prices, earliest first."""
+    return [patch.date for patch in _PATCHES if patch.game == game and patch.prices and patch.date]
+
+
+@lru_cache(maxsize=1024)
 def _plain(text: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"^(weapon|item)_", "", text.strip().casefold()))
 
