@@ -74,12 +74,13 @@ NAMES = tuple(ITEMS)
 INDEX = {name: index for index, name in enumerate(NAMES)} | {"helmet": NAMES.index("assaultsuit")}
 HELD_NAMES = tuple("helmet" if name == "assaultsuit" else name for name in NAMES)
 KEVLAR, SUIT = INDEX["kevlar"], INDEX["assaultsuit"]
+RIFLES = np.array([INDEX["ak47"], INDEX["m4a1_silencer"]])  # each side's usual one
 
 KIND = np.array([KINDS.index(item.kind) for item in ITEMS.values()])
 CATEGORY = np.array([CATEGORIES.index(item.category) for item in ITEMS.values()])
 CARRY = np.array([item.carry for item in ITEMS.values()])
 SOLD_TO = np.array([[item.side in (None, side) for item in ITEMS.values()] for side in SIDES])  # (side, item)
-GUN, GRENADE, EQUIPMENT = (category == CATEGORY for category in range(3))
+GUN, GRENADE, EQUIPMENT = (np.equal(CATEGORY, category) for category in range(3))
 PISTOL = KINDS.index("pistol") == KIND
 PRIMARY = GUN & ~PISTOL
 

@@ -145,7 +145,7 @@ def to_rounds(table: pl.DataFrame, overrides: Overrides | None = None) -> Rounds
     prices = np.array([catalogue.prices for catalogue in catalogues], np.float32)[shop]
     cost = (bought * prices).sum(1) - prices[:, KEVLAR] * (bought[:, SUIT] > 0) * (held[:, KEVLAR] > 0)
     spent = np.where(np.isnan(spent) & known, cost, spent)
-    carried = np.where((carried_known | ~known)[:, None], carried, _after_buying(held, bought))
+    carried = np.where((carried_known | ~known)[:, None], carried, after_buying(held, bought))
 
     past, score = _past(seat, number), np.column_stack(scores)
     before, after, losses = np.zeros_like(number), np.zeros_like(number), np.zeros((len(number), 2), np.float32)
@@ -162,7 +162,7 @@ def to_rounds(table: pl.DataFrame, overrides: Overrides | None = None) -> Rounds
     )
 
 
-def _after_buying(held: np.ndarray, bought: np.ndarray) -> np.ndarray:
+def after_buying(held: np.ndarray, bought: np.ndarray) -> np.ndarray:
     """The loadout, for a table that does not record it: a new gun takes the place of the old one."""
     carried = held + bought
     for slot in (PRIMARY, PISTOL):
