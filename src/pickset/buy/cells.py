@@ -11,6 +11,7 @@ from pickset.buy.spreadsheet import column_key
 from pickset.errors import PicksetError
 
 MAX_ITEMS = 100
+MAX_DOLLARS = 99_999
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 _SPREADSHEET_EPOCH = datetime.date(1899, 12, 30)
 _TIME_OF_DAY = re.compile(r"[T ,]+\d{1,2}:\d\d.*")
@@ -55,7 +56,7 @@ def whole(low: int, high: int) -> Callable[[str], int]:
 def dollars(cell: str) -> int:
     """Cash is whole, so `4.300` and `4,300` both mean 4300, and `4300.00` does too."""
     if re.fullmatch(r"[\d.]+[eE][+-]?\d+", cell):
-        return whole(0, 99_999)(cell)
+        return whole(0, MAX_DOLLARS)(cell)
     return parse_money(re.sub(r"[.,]00?(?=\s*\$?$)", "", cell))
 
 
