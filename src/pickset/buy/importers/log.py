@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import IO
 
+from pickset.buy.catalogue import load_catalogue
 from pickset.buy.importers.log_lines import TAG, lines
 from pickset.buy.importers.log_players import Player
 from pickset.buy.records import SLOT, Payment, Play, Setting, item_name, player_id
@@ -114,15 +115,15 @@ class _Server:
         # Cash also jumps without a line when a half begins or a backup is loaded, but then everyone's does, and when
         # somebody takes over a bot. Otherwise a jump down between two rounds is a purchase whose lines are lost.
         steady = 2 * sum(p.shortfall != 0 for p in present) < len(present)
-        steady = steady and not any(p.id.startswith("BOT") for p in present)
+        bots = any(p.id.startswith("BOT") for p in present)
         for player in present:
             player.open()
             turn = player.turn
             assert turn and turn.spent is not None and turn.payments is not None
             turn.name = player.name
-            if turn.money is None:
+            if turn.money is None:  # Cash that stays at the cap has no line all round.
                 turn.money = player.balance if steady and play.number > 1 else None
-            elif steady and player.shortfall > 0:
+            elif steady and not bots and player.shortfall > 0:
                 turn.money, turn.spent = turn.money + player.shortfall, turn.spent + player.shortfall
             if player.receipts > sum(bool(payment.items) for payment in turn.payments):
                 turn.spent = None
@@ -162,6 +163,11 @@ class _Server:
         self.play.number, self.play.winner, self.play.scores = self.played, winner, scores
         self.play.state = "warm-up" if self.warm else "finished"
         self._take_turns(self.play)
+        rules = load_catalogue(self.game or "cs2").rules
+        beyond = self.played // 2 - rules.half_rounds
+        if line["ct"] == line["result"] and beyond >= 0 and beyond % rules.overtime_half_rounds == 0:
+            for player in self.players.values():  # An overtime begins, with no change of sides to show it.
+                player.respawns = True
 
     def status(self, line: Line) -> None:
         played = int(line["status"])

@@ -1,0 +1,108 @@
+import json
+
+import polars as pl
+import pytest
+
+from pickset.buy.importers.bulk import read_matches, read_upload
+from pickset.errors import PicksetError
+
+
+def state(account, spent, weapons, armor=0):
+    return {"account": account, "cash_spent_this_round": spent, "weapons": weapons, "armor": armor, "has_helmet": False}
+
+
+def player(name, side, number, final):
+    """A T buys a Galil and a CT a FAMAS, at their prices for most of 2019, with kevlar and two flashbangs."""
+    pistol, gun, price = ("Glock-18", "Galil AR", 2000) if side == 2 else ("USP-S", "FAMAS", 2250)
+    spent, began = price + 1050, 100.0 * number
+    bought = [([pistol], 0, 0), (["AWP"], 4750, -50), ([gun, "vest"], price + 650, 2), *[(["Flashbang"], 200, 3)] * 2]
+    found = {
+        "player_name": name,
+        "team_number": float(side),
+        "round_start": state(5000.0, 0.0, f"Karambit,{pistol}"),
+        "round_freeze_end": state(5000 - spent, spent, f"Karambit,{pistol},{gun},Flashbang", 100),
+        "round_end": state(6000, spent, None),
+    }
+    if final:
+        found["round_start"]["player_score"] = str(2 * number)
+        events = ({"equip_names": items, "price": paid, "timestamp": began + at} for items, paid, at in bought)
+        return found | {"pickup": dict(enumerate(events))}
+    pickups = [{"equip_name": item, "timestamp": began + at} for items, _, at in bought for item in items]
+    return found | {"pickup": pickups, "player_score": 2 * number}
+
+
+def match(rounds=18, final=False):
+    def team(name, side, number):
+        return {
+            "team_name": name,
+            "players": {f"{name}{i}": player(f"{name}{i}", side, number, final) for i in range(5)},
+        }
+
+    return {
+        str(number): {
+            "round_start_time": 100.0 * number,
+            "winner": "x",
+            "TvsCT": f"{number - 1}vs0" if number < 16 else f"0vs{number - 1}",
+            "teams": {"x": team("x", 2 + (number > 15), number), "y": team("y", 3 - (number > 15), number)},
+        }
+        for number in range(1, rounds + 1)
+    }
+
+
+def read(document):
+    return read_upload(json.dumps(document).encode())
+
+
+@pytest.mark.parametrize("final", [False, True])
+def test_both_forms_give_the_purchases_at_2019_prices(final):
+    table, account = read(match(33, final))
+    assert sorted(set(table["round"])) == [*range(2, 16), *range(17, 31)]
+    assert (account.known_share, account.odd_prices, table["date"][0].year, table["game"][0]) == (1, {}, 2019, "csgo")
+    own = table.filter(player="x0").select("team", "side", "team_score", "bought", "spent", "points", "died", "won")
+    assert own.row(0) == ("A", "T", 1, "flashbang;flashbang;galilar;kevlar", 3050, 2, 1, 1)
+    assert own.row(-1) == ("A", "CT", 29, "famas;flashbang;flashbang;kevlar", 3300, 2, 1, 1)
+
+
+@pytest.mark.parametrize("final", [False, True])
+def test_a_missing_field_or_a_long_basket_drops_the_round_and_odd_money_only_the_basket(final):
+    document = match(final=final)
+    players = {number: document[str(number)]["teams"]["x"]["players"]["x0"] for number in (3, 4, 5)}
+    players[3]["round_start"]["account"] = float("nan")
+    flash = {"equip_name": "Flashbang", "equip_names": ["Flashbang"], "price": 200}
+    players[4]["pickup"] = dict.fromkeys(range(11), flash) if final else [flash] * 11
+    players[5]["round_end"]["cash_spent_this_round"] += 300
+    document["6"]["winner"] = float("nan")
+    table, account = read(document)
+    assert not {3, 4} & set(table["round"]) and account.left_out == {"rounds that the paper excludes": 4}
+    assert table.filter(pl.col("bought").is_null()).select("round", "player").rows() == [(5, "x0")]
+    assert table.filter(round=6)["won"].null_count() == 10
+
+
+def test_a_short_match_is_excluded_alone_or_in_a_list():
+    with pytest.raises(PicksetError, match="7 usable rounds"):
+        read(match(7))
+    assert read([match(7), match(8)]).account.rounds == 7
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"password": "hunter2"}', "missing or wrong"),
+        (b'{"1": {"teams": 1e999}}', "missing or wrong"),
+        (b'{"1": {"teams"', "cut short"),
+        (b"[" * 200_000, "nested too deeply"),
+        (b"[]", "no finished round"),
+    ],
+    ids=range(5),
+)
+def test_other_json_gets_a_message_that_does_not_quote_it(content, cause):
+    with pytest.raises(PicksetError, match=cause) as refusal:
+        read_upload(content)
+    assert "hunter2" not in str(refusal.value)
+
+
+def test_the_six_real_files(shared_data):
+    table, account = read_matches(shared_data / "samples" / "paper")
+    assert (account.matches, account.rounds, account.failed, account.odd_prices) == (6, 143, {}, {})
+    assert account.known_share > 0.85
+    assert set(table["date"].dt.year()) == {2019}
