@@ -5,7 +5,6 @@ import json
 import zipfile
 
 NAMES = ["ann", "=1+1", "cy", "di"]
-WEAPONS = ["knife", "ak47", "smokegrenade"]
 
 
 def export(version=3, rounds=13, first_id=76561198000000000):
@@ -35,7 +34,7 @@ def export(version=3, rounds=13, first_id=76561198000000000):
         "bombs.json": [{"roundNumber": 1, "type": "planted"} | by("actor", 1)],
         "grenades.json": [],
         "replay.json": {
-            "weaponDict": WEAPONS,
+            "weaponDict": ["knife", "ak47", "smokegrenade"],
             "rounds": [{"roundNumber": n, "players": [track | by("", who) for who in range(4)]} for n in numbers],
         },
     }

@@ -105,10 +105,13 @@ class Log:
 
 
 def played_match(rounds=10, **options):
-    """A match that the sides win in turn."""
+    """A match that the teams win in turn."""
     log = Log(**options)
     for number in range(rounds):
         if number == log.shop.rules.half_rounds:
             log.swap()
-        log.round("CT" if number % 2 else "T", {who: "kevlar" if who % 2 else "p250 flashbang" for who in log.sides})
+        log.round(
+            log.sides[number % 2 * (len(log.sides) - 1)],
+            {who: "kevlar" if who % 2 else "p250 flashbang" for who in log.sides},
+        )
     return log

@@ -17,7 +17,7 @@ from pickset.buy import cells
 from pickset.buy.catalogue import parse_side
 from pickset.buy.spreadsheet import LINE, pick_columns, read_cells, write_csv
 from pickset.errors import PicksetError
-from pickset.runs.files import replacing
+from pickset.runs.files import write_whole
 
 FORMAT = 1
 FORMAT_KEY = "pickset_format"
@@ -98,8 +98,9 @@ def write_table(table: pl.DataFrame, path: Path | str) -> None:
     """Write a match table, whole or not at all: Parquet if `path` ends in .parquet, and otherwise CSV."""
     path = Path(path)
     if path.suffix.lower() in (".parquet", ".pq"):
-        with replacing(path) as scratch, scratch.open("wb") as file:
-            table.write_parquet(file, metadata={FORMAT_KEY: str(FORMAT)})
+        content = io.BytesIO()  # Polars would report a full disk as a fault of the Parquet format.
+        table.write_parquet(content, metadata={FORMAT_KEY: str(FORMAT)})
+        write_whole(path, content.getvalue())
     else:
         write_csv(table.with_columns(pl.lit(FORMAT).alias(FORMAT_KEY)), path)
 

@@ -112,6 +112,20 @@ def test_a_table_survives_a_failed_import_and_a_full_disk(folder, tmp_path, monk
     assert out.read_bytes() == before and sorted(tmp_path.iterdir()) == [folder, out]
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_a_write_that_the_system_cuts_off_leaves_the_old_table(pickset, folder, tmp_path, name):
+    resource = pytest.importorskip("resource")
+    (out := tmp_path / name).write_bytes(b"old")
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    done = pickset("buy", "import", folder, "--out", out, preexec_fn=limit, env=environment)
+    assert (done.returncode, out.read_bytes()) == (1, b"old")
+    assert "Cannot write" in done.stderr and "Traceback" not in done.stderr
+
+
 def test_a_log_is_never_overwritten_by_the_table(folder):
     with pytest.raises(PicksetError, match="not a match table"):
         import_matches(folder, folder / "may" / "1.log")

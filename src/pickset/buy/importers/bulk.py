@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from pickset.buy.account import Account, printable
+from pickset.buy.account import Account
 from pickset.buy.catalogue import Overrides
 from pickset.buy.importers import unpack
 from pickset.buy.importers.files import Reading, is_export_folder, read_file
@@ -120,14 +119,15 @@ def read_files(
         if workers == 1 and scheduler is None:
             gather(read_file(file, str(file), overrides) for file in files)
             return readings
-        try:
-            with executor(workers, scheduler) as pool:
+        with executor(workers, scheduler) as pool:
+            try:
                 jobs = [pool.submit(read_file, file.absolute(), str(file), overrides) for file in files]
                 gather(job.result() for job in jobs)
-        except BrokenExecutor as error:
-            raise PicksetError(
-                "A worker process died, perhaps for lack of memory, and nothing was written. Try --workers 1."
-            ) from error
+            except Exception as error:  # Each kind of executor has its own. A file's faults are in its reading.
+                raise PicksetError(
+                    f"A worker failed with {type(error).__name__}, and nothing was written. Check that each has "
+                    "pickset and enough memory, or read in this process with --workers 1."
+                ) from error
     return readings
 
 
@@ -143,7 +143,7 @@ def combine(readings: Sequence[Reading]) -> Imported:
     frames = [frame for reading in readings for frame in reading.frames]
     if not frames:
         causes = account.failures() or ["There is nothing but hidden files. Give demos, logs, exports or tables."]
-        raise PicksetError(printable(causes[0]) if len(causes) == 1 else "\n  ".join(["No file can be used.", *causes]))
+        raise PicksetError(causes[0] if len(causes) == 1 else "\n  ".join(["No file can be used.", *causes]))
     table = join_matches(frames, account.left_out)
     account.count(table)
     return Imported(table, account)

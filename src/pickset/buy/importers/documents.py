@@ -7,7 +7,7 @@ import msgspec
 
 from pickset.errors import PicksetError
 
-MAX_JSON_BYTES = 150_000_000
+MAX_JSON_BYTES = 100_000_000
 T = TypeVar("T")
 
 

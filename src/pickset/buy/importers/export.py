@@ -7,7 +7,7 @@ from pickset.buy.economy import round_in_half
 from pickset.buy.importers.export_files import Economy, Export, Round, Track, load_export
 from pickset.buy.importers.export_items import Doings, doings, loadout, survivors_items
 from pickset.buy.records import OTHER_SIDE, Play, Setting, Turn, date_in, player_id
-from pickset.buy.table import MAX_ROUND, MAX_TEAM
+from pickset.buy.table import MAX_ROUND
 from pickset.errors import PicksetError
 
 
@@ -15,8 +15,6 @@ def read_export(read: Callable[[str], bytes | None], name: str, overrides: Overr
     """`read` gives the member of that name, or None. The date comes from `name`, or from the demo's."""
     export = load_export(read)
     rows = [row for economies in export.economies.values() for row in economies]
-    if len(export.rounds) > MAX_ROUND or len(rows) > MAX_ROUND * MAX_TEAM or len(export.members) > 2 * MAX_TEAM:
-        raise PicksetError(f"It has over {MAX_ROUND} rounds or {2 * MAX_TEAM} players, so it is not one match.")
     setting = Setting("cs2", export.map, date_in(name) or date_in(export.demo_name))
     shop = load_catalogue("cs2", setting.date, overrides)
     # Some exporters read `startMoney` after buying, and then most buyers seem to spend more than they have.

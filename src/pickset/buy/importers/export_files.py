@@ -14,6 +14,7 @@ from pickset.errors import PicksetError
 MANIFEST = "manifest.json"
 ECONOMIES = "player-economies.json"
 VERSIONS = ("2", "3")
+MAX_ENTRIES = 500
 
 
 class _Camel(msgspec.Struct, rename="camel", kw_only=True, gc=False):
@@ -152,13 +153,13 @@ def load_export(read: Callable[[str], bytes | None]) -> Export:
     return Export(
         manifest.map_name,
         (manifest.demo and manifest.demo.source_file_name) or "",
-        member("players", "players.json", list[Member]),
-        member("rounds", "rounds.json", list[Round]),
+        _few(member("players", "players.json", list[Member])),
+        list({one.round_number: one for one in _few(member("rounds", "rounds.json", list[Round]))}.values()),
         _by_round(member("playerEconomies", ECONOMIES, list[Economy])),
         _by_round(member("kills", "kills.json", list[Kill])),
         _by_round(member("bombs", "bombs.json", list[Bomb], [])),
         _by_round(member("grenades", "grenades.json", list[Throw], [])),
-        defaultdict(list, {one.round_number: one.players for one in replay.rounds}),
+        defaultdict(list, {one.round_number: _few(one.players) for one in replay.rounds}),
         replay.weapon_dict,
     )
 
@@ -167,4 +168,11 @@ def _by_round(events: Iterable[E]) -> dict[int, list[E]]:
     grouped = defaultdict(list)
     for event in events:
         grouped[event.round_number].append(event)
+        _few(grouped[event.round_number])
     return grouped
+
+
+def _few(entries: list[T]) -> list[T]:
+    if len(entries) > MAX_ENTRIES:
+        raise PicksetError(f"It has over {MAX_ENTRIES} rounds, players, or events in a round, so it is not one match.")
+    return entries

@@ -115,6 +115,7 @@ def _side(player: _Player) -> str | None:
 
 def _turn(name: str, player: _Player, this: _Round, before: _Player | None, after: _Player | None) -> Turn | None:
     """None if a field is missing or the basket is too long, either of which costs the paper the whole round."""
+    name = name.encode(errors="replace").decode()  # JSON can spell half a character.
     start, ready, end, side = player.round_start, player.round_freeze_end, player.round_end or _State(), _side(player)
     if not (side and start and ready and start.weapons and ready.weapons) or None in (start.account, player.pickup):
         return None

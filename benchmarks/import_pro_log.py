@@ -1,0 +1,38 @@
+"""Score the shipped model on the professional log, whose purchases are recorded, and the ledger against that record.
+
+python benchmarks/import_pro_log.py [../shared/data/samples]
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pickset.buy.account import Account
+from pickset.buy.evaluate import scored_rows, summarise
+from pickset.buy.importers.bulk import read_matches
+from pickset.buy.importers.log import read_log
+from pickset.buy.ledger import settle
+
+samples = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data/samples")
+log = samples / "logs" / "csgo-2021-pro.log"
+recorded = read_matches(log).table
+
+for view in ("all", "own"):
+    rows = scored_rows(recorded, None, split="all", view=view)
+    result = summarise(rows)
+    # There is one match, so the interval comes from resampling its rounds.
+    by_round = rows.group_by("round").agg(pl.col("f1").mean()).sort("round")["f1"].to_numpy()
+    low, high = np.percentile(np.random.default_rng(0).choice(by_round, (2000, len(by_round))).mean(1), [2.5, 97.5])
+    print(f"view {view}: F1 {result.f1:.3f} ({low:.2f} to {high:.2f}) on {result.rows} rows")
+print("baselines:", {name: round(f1, 3) for name, f1 in result.baselines.items()})
+
+with log.open("rb") as file:
+    plays = list(read_log(file))
+for play in plays:
+    for turn in play.turns:
+        turn.payments = None
+rebuilt = pl.concat(settle(plays, Account()))["bought"]
+same = (rebuilt == recorded["bought"]).sum()
+print(f"purchase lines hidden: {rebuilt.count()} of {len(rebuilt)} baskets rebuilt, {same} of them as recorded")
