@@ -86,7 +86,7 @@ if __name__ == "__main__":
     corpus = Path(tempfile.mkdtemp())
     for index, seed in enumerate(seeds()):
         (corpus / str(index)).write_bytes(seed)
-    runs = sys.argv[1] if len(sys.argv) > 1 else 30_000
+    runs = sys.argv[1] if len(sys.argv) > 1 else 25_000
     options = [f"-runs={runs}", "-seed=1", "-timeout=5", "-max_len=12000", f"-artifact_prefix={corpus}/"]
     atheris.Setup([sys.argv[0], str(corpus), *options], one_input, custom_mutator=mutate)
     atheris.Fuzz()

@@ -15,7 +15,7 @@ SOME_FILES_FAILED = 3
 
 app = group()
 Out = Annotated[Path, typer.Option(metavar="TABLE", help="The table to write: Parquet if it ends so, otherwise CSV.")]
-Workers = Annotated[int | None, typer.Option(min=1, help="Processes to read with. By default up to one a core.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Processes to read with. By default up to four.")]
 
 
 @app.command("import")

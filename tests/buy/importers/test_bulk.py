@@ -158,8 +158,9 @@ def test_bombs_deep_nesting_and_huge_files_are_refused(tmp_path, monkeypatch):
     with pytest.raises(PicksetError, match="line of over"):
         read_upload(LOG + bytes(3_000_000))
     monkeypatch.setattr(unpack, "MAX_MEMBERS", 3)
-    with pytest.raises(PicksetError, match="over 3 files"):
-        read_upload(zipped(dict.fromkeys("abcd", LOG)))
+    for crowded in (zipped(dict.fromkeys("abcd", LOG)), played_match(13, players=2).bytes() * 4):
+        with pytest.raises(PicksetError, match="over 3 files and matches"):
+            read_upload(crowded)
     monkeypatch.setattr(unpack.check_size, "__defaults__", (len(LOG) - 1,))
     for big in (LOG, gzip.compress(LOG), zipped({"a": LOG})):
         with pytest.raises(PicksetError, match="over the limit"):

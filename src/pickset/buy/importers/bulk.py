@@ -19,6 +19,8 @@ from pickset.runs.workers import cores, executor
 
 BYTES_PER_WORKER = 8_000_000
 """Starting a process takes about as long as reading this much."""
+MOST_WORKERS = 4
+"""Each takes 100 to 150 MB, so more are started only when asked for."""
 Paths = Path | str | Iterable[Path | str]
 
 
@@ -107,7 +109,7 @@ def read_files(
 ) -> list[Reading]:
     """One reading for each file, in order."""
     if workers is None:
-        workers = min(cores(), len(files), max(1, sum(map(_effort, files)) // BYTES_PER_WORKER))
+        workers = min(cores(), MOST_WORKERS, len(files), max(1, sum(map(_effort, files)) // BYTES_PER_WORKER))
     readings: list[Reading] = []
     with progress_bar("Importing", quiet=quiet or len(files) < 2) as show:
 

@@ -74,7 +74,7 @@ def _read_beside(folder: Path, member: str) -> bytes | None:
 
 class _Reader:
     def __init__(self, overrides: Overrides | None) -> None:
-        self.overrides, self.reading = overrides, Reading()
+        self.overrides, self.reading, self.meter = overrides, Reading(), unpack.Meter(io.BytesIO())
 
     @contextmanager
     def noting_faults(self, name: str, *, bombs_too: bool = False) -> Iterator[None]:
@@ -94,7 +94,7 @@ class _Reader:
     def read_top(self, file: IO[bytes], name: str, path: Path | None) -> None:
         unpack.check_size(file.seek(0, io.SEEK_END))
         file.seek(0)
-        self.meter = unpack.Meter(file)
+        self.meter.file = file
         self.read(file, name, 0, path)
 
     def read(self, source: IO[bytes], name: str, depth: int, path: Path | None = None) -> None:
@@ -161,7 +161,10 @@ class _Reader:
     def settle(self, plays: Iterable[Play]) -> None:
         """A file that fails half way leaves neither rows nor notes."""
         notes = Account()
-        matches = list(settle(plays, notes, self.overrides))
+        matches = []
+        for match in settle(plays, notes, self.overrides):
+            self.meter.count_members(1)
+            matches.append(match)
         if not matches:
             raise PicksetError("It has no finished round of a match, only warm-up or nothing. Give a played match.")
         self.reading.frames += matches

@@ -135,10 +135,12 @@ class _Server:
         self.frozen = self.buying = True
         self.play = Play(Setting(""), 0, [], bomb_planted=False, clock=line["clock"])
         self._renumber()
-        for player in self.players.values():
-            if player.last_seen < self.serial - 2:
-                player.side = None
-            player.begin()
+        for player in list(self.players.values()):
+            if player.last_seen < self.serial - 2:  # Gone, with no line to say so.
+                del self.players[player.id]
+                self.tags = {}
+            else:
+                player.begin()
 
     def line_up(self, _: Line | None = None) -> None:
         if self.frozen:

@@ -103,7 +103,7 @@ class Meter:
     def count_members(self, count: int) -> None:
         self.members += count
         if self.members > MAX_MEMBERS:
-            raise Bomb(f"It holds over {MAX_MEMBERS:,} files, the limit. If you trust it, unpack it first.")
+            raise Bomb(f"It holds over {MAX_MEMBERS:,} files and matches, the limit. Unpack or split it.")
 
 
 class _Watched(io.RawIOBase):
