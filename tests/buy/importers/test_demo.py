@@ -110,6 +110,17 @@ def test_an_undated_demo_takes_the_prices_that_were_paid():
     assert str(table["date"][0]) == "2024-05-23"
 
 
+def test_plays_come_back_from_the_child_process(tmp_path, monkeypatch):
+    pytest.importorskip("demoparser2")
+    (tmp_path / "demoparser2.py").write_text(
+        f"import runpy\nParser = runpy.run_path({__file__!r})['Parser']\n"
+        "def DemoParser(path): return Parser().play(1, [(50, 0, 'AK-47', 2700, 0)])"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    table = read_upload(b"PBDEMS2\0", "auto0-20260517-1830-de_nuke.dem").table
+    assert (table["bought"][0], str(table["date"][0]), table["map"][0]) == ("ak47", "2026-05-17", "de_nuke")
+
+
 def test_the_real_parser_knows_every_name_that_is_asked_for(shared_data):
     demoparser2 = pytest.importorskip("demoparser2")
     parser = demoparser2.DemoParser(str(shared_data / "samples" / "demos" / "short-no-purchases.dem"))

@@ -178,6 +178,18 @@ def test_bots_a_reconnect_and_a_new_name_keep_ten_players():
     assert table.filter(player=log.id(1))["name"].to_list() == ["player1", "renamed"]
 
 
+def test_silence_through_restarts_is_not_leaving_but_silence_through_rounds_is():
+    log = Log().round()
+    for _ in range(4):
+        log.restart()
+        log.say("Starting Freeze period")
+    log.go()
+    log.win()
+    del log.sides[9]
+    table = read(log.round().round().round()).table
+    assert [table.filter(round=number).height for number in (1, 4)] == [10, 9]
+
+
 def test_a_coach_is_left_out_and_a_small_match_is_kept():
     log = Log(11)
     log.round(buys=dict.fromkeys(range(1, 11), "kevlar"))

@@ -13,6 +13,8 @@ from pickset.buy.records import SLOT, Payment, Play, Setting, item_name, player_
 from pickset.errors import PicksetError
 
 MAX_PLAYERS = 128
+_AGE_OF_A_RESULT, _GONE_AFTER = 10, 21
+"""A player with no line for two whole rounds, or through some twenty restarts, has left unannounced."""
 _SIDES = {"CT": "CT", "TERRORIST": "T"}
 _CS2_RELEASE = datetime.date(2023, 9, 27)
 Line = re.Match[str]
@@ -46,7 +48,7 @@ class _Server:
     def __init__(self) -> None:
         self.closed: list[Play] = []
         self.play: Play | None = None
-        self.serial = self.results = 0
+        self.age = self.results = 0
         self.money_logged = self.pickups_logged = self.drops_logged = False
         self._new_map(None)
 
@@ -64,7 +66,7 @@ class _Server:
         if known is None:
             return None
         player, name, side = known
-        player.name, player.last_seen = name, self.serial
+        player.name, player.last_seen = name, self.age
         if side and side != player.side and (self.buying or not self.play):
             self._join(player, side)
         return player
@@ -131,12 +133,12 @@ class _Server:
 
     def freeze(self, line: Line) -> None:
         self.close()
-        self.serial += 1
+        self.age += 1
         self.frozen = self.buying = True
         self.play = Play(Setting(""), 0, [], bomb_planted=False, clock=line["clock"])
         self._renumber()
         for player in list(self.players.values()):
-            if player.last_seen < self.serial - 2:  # Gone, with no line to say so.
+            if self.age - player.last_seen > _GONE_AFTER:
                 del self.players[player.id]
                 self.tags = {}
             else:
@@ -156,6 +158,7 @@ class _Server:
         winner = _SIDES[line["winner"]]
         self.played = sum(scores.values())
         self.results += 1
+        self.age += _AGE_OF_A_RESULT
         if not (self.play and self.buying):
             self.close()
             self.play = Play(Setting(""), self.played, [], state="unfinished", clock=line["clock"])
