@@ -71,6 +71,7 @@ class MarioVectorEnv(VectorEnv):
         rules["offer_each_step"], rules["smallest_offer"] = offer_each_step, smallest_offer or offer
         rules["random_start"] = random_start
         self._make_offers(actions, offer, presses)
+        self.frames_per_press = int(rules["frames_per_press"])
 
         cartridge = load_rom(rom)
         self.console = Console(cartridge)

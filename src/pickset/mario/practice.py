@@ -15,7 +15,6 @@ from pickset.nes.memory import copy
 from pickset.runs.kernels import kernel
 
 _PIXEL, _FINISH, _DEATH = 0.01, 5.0, -1.0  # rewards
-_LONGEST_GAIN = 64  # pixels paid for one step, such as the right pipe
 _OFF_ROUTE = 200  # pixels behind his best, beyond which Mario is paid nothing until he is back
 _PATIENCE = 70  # steps without a new best
 _SNAPSHOT_EVERY, _SNAPSHOTS = 7, 6
@@ -53,7 +52,7 @@ def _pay(game: np.void, trail: np.void, keys: np.ndarray, distances: np.ndarray)
     trail["since_snapshot"] += 1
     if left < 0 or left > trail["best"] + _OFF_ROUTE:
         return 0.0
-    gain, trail["left"] = min(trail["left"] - left, _LONGEST_GAIN), left
+    gain, trail["left"] = min(trail["left"] - left, 64), left
     if left < trail["best"]:
         trail["best"], trail["idle"] = left, 0
         if trail["since_snapshot"] >= _SNAPSHOT_EVERY and game["outcome"] == games.PLAYING:

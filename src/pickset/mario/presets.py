@@ -11,14 +11,15 @@ from pickset.errors import PicksetError
 from pickset.rl.settings import LearnerSettings, NetworkSettings
 
 _TILE_LEARNER = LearnerSettings(
-    batch_size=512,
-    steps_per_update=256,
+    learning_rate=1.5e-3,
+    whiten=True,
+    batch_size=1024,
+    steps_per_update=512,
     replay_size=400_000,
     warm_up=10_000,
     target_every=12_800,
     rate_halved_at=2_000_000,
-    average_over=200,
-    temperature=0.05,
+    temperature=0.07,
     epsilon_decay=1 - 2e-5,
     epsilon_floor=0.005,
     validate_every=256_000,
@@ -38,7 +39,7 @@ class Settings:
     hold_out: Literal["actions", "combinations"] = "actions"
     descriptions: Literal["buttons", "learned"] = "buttons"
 
-    games: int = 256  # played side by side
+    games: int = 512  # played side by side
     offer: int = 64
     smallest_offer: int = 12  # each training episode offers between this many actions and `offer`
     offer_each_step: bool = False
@@ -58,7 +59,9 @@ class Settings:
 _PAPER_CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
 _PAPER_LEARNER = LearnerSettings(
     discount=0.9,
+    huber=1.0,
     n_steps=1,
+    learning_rate=5e-4,
     batch_size=64,
     steps_per_update=16,
     replay_size=30_000,
@@ -97,6 +100,7 @@ _ALL = (
         learner=LearnerSettings(
             network=NetworkSettings(convolutions=((32, 4, 4), (32, 3, 2)), previous_action=True),
             n_steps=1,
+            whiten=True,
             batch_size=128,
             steps_per_update=64,
             replay_size=60_000,
@@ -110,14 +114,14 @@ _ALL = (
     _paper(
         "paper-baseline",
         {"state_layers": (512,), "action_layers": ()},
-        {"learning_rate": 2.5e-4, "batch_size": 32, "epsilon_decay": 0.99, "epsilon_decays_per": "step"},
+        {"batch_size": 32, "epsilon_decay": 0.99, "epsilon_decays_per": "step"},
         actions="simple",
         validation_episodes=1,  # nothing is random
     ),
     _paper(
         "paper-ff",
         {"state_layers": (512, 70), "action_layers": (30, 30), "head_layers": (32,), "activation": "leaky"},
-        {"learning_rate": 1e-3},
+        {},
         noop=False,
     ),
     _paper(
@@ -129,10 +133,16 @@ _ALL = (
             "head_layers": (32, 32),
             "positional_bias": True,
         },
-        {"learning_rate": 5e-5},
+        {},
     ),
 )
 PRESETS = {settings.preset: settings for settings in _ALL}
+
+
+def paper_schedule(preset: str) -> dict[str, Any]:
+    """The changes that give a `paper-*` preset the authors' schedule: one game, an update at every step, their rate."""
+    rate = {"paper-baseline": 2.5e-4, "paper-ff": 1e-3, "paper-rnn": 5e-5}[preset]
+    return {"games": 1, "learner.steps_per_update": 1, "learner.learning_rate": rate}
 
 
 def make_settings(preset: str = "default", changes: Mapping[str, Any] | None = None) -> Settings:

@@ -11,7 +11,7 @@ _NEAR_COLUMNS, _NEAR_ROWS = 11, 10  # the top left of that window, for moving th
 _ENEMIES, _LIFTS = 5, 2
 
 # The largest size of each number in a part.
-_MARIO_BOUNDS = (15, 15, 48, 5, 127, 1, 1, 1, 1, 1, 1, 1, 1, 1, 10, 1, 1, 1, 1, 2, 1, 1, 1, 1, 112)
+_MARIO_BOUNDS = (15, 15, 48, 5, 127, 1, 1, 1, 1, 1, 1, 1, 1, 1, 10, 1, 1, 1, 1, 2, 1, 1, 1, 112)
 _LIFT_BOUNDS = (1, 127, 127, 32, 32, 8, 16)
 _ENEMY_BOUNDS = (*_LIFT_BOUNDS, 1, 1, 1, 1, 16, 16, 1)
 _PARTS = {
@@ -22,7 +22,7 @@ _PARTS = {
     "lifts": _LIFT_BOUNDS * _LIFTS,
     "enemies": _ENEMY_BOUNDS * _ENEMIES,
 }
-BOUNDS = np.concatenate(list(_PARTS.values())).astype(np.int8)
+BOUNDS = np.concatenate(list(_PARTS.values())).astype(np.int8)  # 448 in all: matrix products like multiples of 32
 SOLID, MOVING, MARIO, PLACE, LIFTS, ENEMIES, SIZE = np.cumsum([0, *map(len, _PARTS.values())]).tolist()
 _LIFT_SIZE, _ENEMY_SIZE = len(_LIFT_BOUNDS), len(_ENEMY_BOUNDS)
 
@@ -98,9 +98,8 @@ def _read_mario(memory: np.ndarray, x: int, y: int, out: np.ndarray) -> None:
     out[14] = min(memory[ram.RUN_TIMER], 10)
     out[15 + (memory[ram.AREA_KIND] & 3)] = 1
     out[19] = min(memory[ram.LOOP_CHECKS_PASSED], 2)
-    out[20] = memory[ram.ROUTINE] != ram.IN_CONTROL
-    out[21], out[22], out[23] = out[3] < 0, out[2] > 24, out[2] == 0
-    out[24] = _clip(x - ram.screen_left(memory) - 128, 112)
+    out[20], out[21], out[22] = out[3] < 0, out[2] > 24, out[2] == 0
+    out[23] = _clip(x - ram.screen_left(memory) - 128, 112)
 
 
 @kernel

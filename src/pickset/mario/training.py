@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.vector import VectorEnv
 
 from pickset.mario import agents
 from pickset.mario.descriptions import learn_descriptions
@@ -17,7 +16,9 @@ from pickset.mario.explore import LevelMap, explore
 from pickset.mario.levels import parse_levels
 from pickset.mario.practice import GrowingClock, Practice
 from pickset.mario.presets import PRESETS, Settings, make_settings
+from pickset.mario.tally import Tally
 from pickset.mario.validation import PANELS, Validation
+from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
 from pickset.rl.dqn import Learner
 from pickset.rl.training import Budget, Metrics, fit
@@ -57,7 +58,7 @@ def train(
 
     The budget is `minutes` or `steps`, ten minutes by default. `changes` overrides settings of the preset by name.
     """
-    budget = Budget(DEFAULT_MINUTES if minutes is None and steps is None else minutes, steps)
+    budget = budget_of(minutes, steps)
     named = {"level": ",".join(parse_levels(level)), "seed": seed, "split_seed": split_seed}
     settings = make_settings(preset, named | dict(changes or {}))
     pick_device(device)
@@ -70,6 +71,10 @@ def train(
     if best["completion"] < 0.9:
         summary += f" It is stuck most often {best['stuck']}. Run again with a larger budget to go on."
     return Outcome(Path(out), last["steps"], last["seconds"], last["solved"], best, summary)
+
+
+def budget_of(minutes: float | None, steps: int | None) -> Budget:
+    return Budget(DEFAULT_MINUTES if minutes is None and steps is None else minutes, steps)
 
 
 def training_env(settings: Settings, **machine: Any) -> MarioVectorEnv:
@@ -106,14 +111,19 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
             validate.learned = run.load("descriptions")[0]["table"]
 
         episodes = rows[-1]["episodes"] if (rows := run.metrics()) else 0
-        env: VectorEnv = Practice(game, maps) if settings.practice else GrowingClock(game, episodes)
-        env = agents.as_described(env, validate.learned)
+        tally = Tally(Practice(game, maps) if settings.practice else GrowingClock(game, episodes), run)
+        env = agents.as_described(tally, validate.learned)
         learner = (
             Student(env, settings.learner, teacher, settings.seed, device)
             if teacher
             else Learner(env, settings.learner, settings.seed, device)
         )
-        return fit(run, learner, validate, budget, PANELS, head_start=time.monotonic() - began, quiet=quiet)
+
+        def check(agent: Agent) -> dict[str, Any]:
+            tally.save()
+            return validate(agent)
+
+        return fit(run, learner, check, budget, PANELS, head_start=time.monotonic() - began, quiet=quiet)
 
 
 def _maps(run: Run, env: MarioVectorEnv, seed: int, quiet: bool) -> list[LevelMap]:

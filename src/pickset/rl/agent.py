@@ -76,8 +76,8 @@ class Player:
         self.previous[starting], self.hidden[starting] = NOTHING, 0
 
     def encode(self, observation: Observation, rows: np.ndarray | slice = slice(None)) -> torch.Tensor:
-        inputs = observation[self.state_key][rows], self.table.descriptions[self.previous[rows]], self.hidden[rows]
-        features = self.network.encode(*map(self.tensor, inputs))
+        inputs = observation[self.state_key][rows], self.previous[rows], self.hidden[rows]
+        features = self.network.encode(*map(self.tensor, (*inputs, self.table.descriptions, self.offer[rows])))
         if self.network.settings.recurrent:
             self._next_hidden[rows] = features.cpu().numpy()
         return features

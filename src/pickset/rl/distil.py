@@ -44,6 +44,6 @@ class Student(Learner):
         with fast_arithmetic(self.device):
             features = self.online.encode(*inputs)
         logits = self.online.values(features, self.player.tensor(self.player.table.descriptions), offer)
-        log_policy = logits.log_softmax(1).masked_fill(offer < 0, 0)
+        log_policy = (logits / _SHARPNESS).log_softmax(1).masked_fill(offer < 0, 0)
         regret = (advice.max(1, keepdim=True).values - advice).masked_fill(offer < 0, 0)
         return (_REGRET * log_policy.exp() * regret - (advice / _SHARPNESS).softmax(1) * log_policy).sum(1).mean()

@@ -15,6 +15,7 @@ from pickset.rl.agent import Agent, Player
 from pickset.rl.networks import QNetwork, fast_arithmetic
 from pickset.rl.replay import Replay, Situations
 from pickset.rl.settings import LearnerSettings
+from pickset.rl.whitening import Whitened, whitenable
 from pickset.runs import torch_state
 from pickset.runs.tensors import Arrays
 
@@ -47,15 +48,21 @@ class Learner:
             raise PicksetError("A recurrent network trains on single steps. Set n_steps to 1.")
         self.env, self.settings, self.device = env, settings, torch_state.pick_device(device)
         self.random = np.random.default_rng(seed)
+        # Freeing one large block stops glibc from returning each batch's memory, at a page fault for every 4 KB.
+        np.empty(31 << 20, np.uint8)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.online = QNetwork(settings.network, state.shape, actions.shape[1])
-        bound = np.maximum(np.abs(state.low.astype(float)), np.abs(state.high.astype(float)))
-        bound = np.where((bound > 0) & (bound < 1e6), bound, 1)  # unbounded numbers are left as they are
-        self.online.scale.copy_(torch.as_tensor(1 / (bound if self.online.scale.ndim else bound.max())))
+        self.online.fit_ranges(state, actions)
         self.online.to(self.device)
         self.target, self.average = (copy.deepcopy(self.online).requires_grad_(False) for _ in range(2))
-        self.optimiser = torch.optim.Adam(self.online.parameters(), settings.learning_rate, fused=True)
+        whitened = whitenable(self.online) if settings.whiten else []
+        others = [weight for weight in self.online.parameters() if all(weight is not other for other in whitened)]
+        self.optimisers: dict[str, torch.optim.Optimizer] = {
+            "adam.": torch.optim.Adam(others, settings.learning_rate, fused=True)
+        }
+        if whitened:
+            self.optimisers["whitened."] = Whitened(whitened, settings.learning_rate)
         self.player = Player(Agent(self.online), env.num_envs)
         fresh_frames = env.metadata.get("fresh_frames", 0)
         self.replay = Replay(
@@ -117,12 +124,12 @@ class Learner:
 
     def _update(self) -> None:
         s = self.settings
-        if s.rate_halved_at:
-            self.optimiser.param_groups[0]["lr"] = s.learning_rate / (1 + self.steps / s.rate_halved_at)
         loss = self.loss(self.replay.sample(s.batch_size, s.n_steps, self.random))
-        self.optimiser.zero_grad()
         loss.backward()
-        self.optimiser.step()
+        for optimiser in self.optimisers.values():
+            optimiser.param_groups[0]["lr"] = s.learning_rate / (1 + self.steps / (s.rate_halved_at or np.inf))
+            optimiser.step()
+            optimiser.zero_grad()
         self.losses.append(loss.detach())
         self.updates += 1
         if s.average_over > 1 and self.updates % _AVERAGE_EVERY == 0:
@@ -133,8 +140,8 @@ class Learner:
     def inputs(self, rows: np.ndarray) -> tuple[list[Tensor], Tensor]:
         """What `QNetwork.encode` takes for these rows of replay, and their offers."""
         state, previous, hidden, offer = self.replay.situations(rows)
-        tensor = self.player.tensor
-        return [tensor(state), tensor(self.player.table.descriptions[previous]), tensor(hidden)], tensor(offer)
+        inputs = list(map(self.player.tensor, (state, previous, hidden, self.player.table.descriptions, offer)))
+        return inputs, inputs[-1]
 
     def loss(self, rows: np.ndarray) -> Tensor:
         s, tensor = self.settings, self.player.tensor
@@ -158,17 +165,20 @@ class Learner:
             else:
                 ahead = double_q_bootstrap(self.online.values(other, table, later_offer), ahead)
             goal = goal + tensor(weight) * ahead.nan_to_num(neginf=0.0)  # a last observation may offer nothing
-        return functional.huber_loss(self.online.values(features, table, action)[:, 0], goal)
+        return functional.huber_loss(self.online.values(features, table, action)[:, 0], goal, delta=s.huber)
 
     def checkpoint(self) -> tuple[Arrays, dict[str, Any]]:
         """All but replay, which is large and soon refilled."""
-        arrays = torch_state.optimiser_arrays(self.optimiser, "adam.")
+        arrays: Arrays = {}
+        for prefix, optimiser in self.optimisers.items():
+            arrays |= torch_state.optimiser_arrays(optimiser, prefix)
         for name in ("online", "target", "average"):
             arrays |= torch_state.module_arrays(getattr(self, name), f"{name}.")
         return arrays, {"counts": [self.steps, self.updates, self.episodes], "random": self.random.bit_generator.state}
 
     def restore(self, arrays: Arrays, note: dict[str, Any]) -> None:
-        torch_state.restore_optimiser(self.optimiser, arrays, "adam.")
+        for prefix, optimiser in self.optimisers.items():
+            torch_state.restore_optimiser(optimiser, arrays, prefix)
         for name in ("online", "target", "average"):
             torch_state.restore_module(getattr(self, name), arrays, f"{name}.")
         self.steps, self.updates, self.episodes = note["counts"]

@@ -4,14 +4,21 @@ State and action are encoded apart and meet only in the head, so each distinct a
 batch. Shapes: B states, K actions on offer, U distinct actions, D numbers in a description.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from itertools import pairwise
 
+import numpy as np
 import torch
+from gymnasium.spaces import Box
 from torch import Tensor, nn
 
+from pickset.rl.frames import FrameEncoder
 from pickset.rl.settings import NetworkSettings
+
+_FEATURE_SIZE = 0.05
+_UNBOUNDED = 1e6
 
 
 def fast_arithmetic(device: torch.device) -> AbstractContextManager:
@@ -20,8 +27,13 @@ def fast_arithmetic(device: torch.device) -> AbstractContextManager:
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
+def _scores_whole_table(table: Tensor, ids: Tensor) -> bool:
+    return 4 * len(table) <= ids.numel() and len(table) <= 2048
+
+
 class QNetwork(nn.Module):
     scale: Tensor
+    centre: Tensor
     emphasis: Tensor
 
     def __init__(self, settings: NetworkSettings, state_shape: Sequence[int], description_size: int) -> None:
@@ -36,24 +48,30 @@ class QNetwork(nn.Module):
             return stack
 
         self.register_buffer("scale", torch.ones(() if settings.convolutions else self.state_shape))
+        self.register_buffer("centre", torch.zeros(description_size))
         self.register_buffer("emphasis", torch.ones(description_size))
         self.emphasis[description_size // 2 :] += settings.positional_bias
 
-        self.convolutions, channels = nn.Sequential(), self.state_shape[0]
-        for outputs, size, stride in settings.convolutions:
-            self.convolutions.extend([nn.Conv2d(channels, outputs, size, stride), nn.ReLU(inplace=True)])
-            channels = outputs
-        width = self.convolutions(torch.zeros(1, *self.state_shape)).numel()
-        self.convolutions.to(memory_format=torch.channels_last)
+        if settings.convolutions:
+            self.convolutions = FrameEncoder(self.state_shape, settings.convolutions)
+        width = self.convolutions.width if settings.convolutions else math.prod(self.state_shape)
         self.state_layers = layers(width, *settings.state_layers, norm=settings.layer_norm)
         if settings.previous_action:  # its own map, so that a few inputs are not drowned by thousands
             self.recall = nn.Linear(description_size, settings.state_layers[0], bias=False)
+        if settings.offer_summary:
+            self.probes = nn.Parameter(1.5 * torch.randn(description_size, settings.offer_summary))
+            self.from_offer = nn.Linear(settings.offer_summary, settings.state_layers[0], bias=False)
         width = (width, *settings.state_layers)[-1]
         if settings.recurrent:
             self.memory, width = nn.RNNCell(width, settings.recurrent), settings.recurrent
 
-        self.action_layers = layers(description_size, *settings.action_layers)
-        action_width = (description_size, *settings.action_layers)[-1]
+        widths = (description_size, *settings.action_layers)
+        action_width = widths[-1]
+        self.action_layers = layers(*widths)
+        self._normalised = bool(settings.action_layers) and not settings.head_layers
+        if self._normalised:
+            # Features of one fixed, small size. Left free, they grow to fit each training action by itself.
+            self.action_layers[-1] = nn.LayerNorm(action_width, elementwise_affine=False)
         if settings.head_layers:
             # The head's first layer reads both sides. Split in two, it needs no B x K copies of either.
             self.from_state = nn.Linear(width, settings.head_layers[0])
@@ -64,27 +82,56 @@ class QNetwork(nn.Module):
         else:
             # Weights for the action's features, and before them the state's own value.
             self.from_state = nn.Linear(width, 1 + action_width)
+            if self._normalised:
+                self.from_state.weight.data.mul_(_FEATURE_SIZE)
+                self.from_state.bias.data.zero_()
 
-    def encode(self, state: Tensor, previous: Tensor | None = None, hidden: Tensor | None = None) -> Tensor:
+    def fit_ranges(self, state: Box, actions: Box) -> None:
+        """Scale inputs by the bounds of their spaces. Unbounded numbers are left as they are."""
+        bound = np.maximum(np.abs(state.low.astype(float)), np.abs(state.high.astype(float)))
+        bound = np.where((bound > 0) & (bound < _UNBOUNDED), bound, 1)
+        self.scale.copy_(torch.as_tensor(1 / (bound if self.scale.ndim else bound.max())))
+        low, high = actions.low.min(0).astype(float), actions.high.max(0).astype(float)
+        if self._normalised and ((high > low) & (high - low < _UNBOUNDED)).all():
+            self.centre.copy_(torch.as_tensor((high + low) / 2))
+            self.emphasis.mul_(torch.as_tensor(2 / (high - low)))
+
+    def summarise(self, table: Tensor, ids: Tensor) -> Tensor:
+        """For each learned direction among descriptions, how far the offer reaches along it (a soft maximum)."""
+        with torch.autocast(table.device.type, enabled=False):
+            whole_table = _scores_whole_table(table, ids)
+            reach = (table if whole_table else table[ids.clamp(min=0)]) @ self.probes - self.probes.relu().sum(0)
+            reach = reach.clamp(-30, 30).exp()
+            if whole_table:
+                offered = reach.new_zeros(len(ids), 1 + len(table)).scatter_(1, ids.long() + 1, 1.0)
+                total = offered[:, 1:] @ reach
+            else:
+                total = ((ids >= 0).float()[:, None] @ reach)[:, 0]
+            return (total + 1e-9).log() / 2
+
+    def encode(self, state: Tensor, previous: Tensor, hidden: Tensor, table: Tensor, offer: Tensor) -> Tensor:
         """B x features. For a recurrent network they are also the next hidden state."""
+        device = state.device.type
+        precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
         if self.settings.convolutions:
-            device = state.device.type
-            precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
-            x = torch.stack(state.unbind(1), -1).permute(0, 3, 1, 2).to(precision) * self.scale  # channels last
-            x = self.convolutions(x).permute(0, 2, 3, 1).flatten(1)
+            x = self.convolutions(state, self.scale, precision)
         else:
-            x = (state * self.scale).flatten(1)
+            x = (state.to(precision) * self.scale.to(precision)).flatten(1)
         for depth, layer in enumerate(self.state_layers):
             x = layer(x)
             if depth == 0 and self.settings.previous_action:
-                x = x + self.recall(previous)
-        return (self.memory(x, hidden) if self.settings.recurrent else x).float()
+                x = x + self.recall(table[previous])
+            if depth == 0 and self.settings.offer_summary:
+                x = x + self.from_offer(self.summarise(table, offer))
+        return (self.memory(x, hidden) if self.settings.recurrent else self.from_state(x)).float()
 
     def values(self, features: Tensor, table: Tensor, ids: Tensor) -> Tensor:
         """B x K values of the actions `table[ids]`, and minus infinity where an id is negative."""
-        known, state = ids.clamp(min=0).long(), self.from_state(features)
-        whole_table = 4 * len(table) <= ids.numel() and len(table) <= 2048
-        actions = self.action_layers((table if whole_table else table[known]) * self.emphasis)
+        known, state = ids.clamp(min=0).long(), self.from_state(features) if self.settings.recurrent else features
+        whole_table = _scores_whole_table(table, ids)
+        actions = self.action_layers(((table if whole_table else table[known]) - self.centre) * self.emphasis)
+        if self._normalised:
+            actions = actions * _FEATURE_SIZE
         if self.settings.head_layers:
             actions = self.from_action(actions)
             values = self.head(state[:, None] + (actions[known] if whole_table else actions))[..., 0]
@@ -92,4 +139,4 @@ class QNetwork(nn.Module):
             values = state[:, :1] + (state[:, 1:] @ actions.T).gather(1, known)
         else:
             values = state[:, :1] + (state[:, None, 1:] * actions).sum(-1)
-        return values.masked_fill(ids < 0, -torch.inf)
+        return values + (1 - (ids + 1).clamp(max=1).float().reciprocal())  # 0 or minus infinity, without branches

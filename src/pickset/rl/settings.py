@@ -9,11 +9,12 @@ class NetworkSettings:
     convolutions: tuple[tuple[int, int, int], ...] = ()  # channels, kernel, stride; for states of stacked frames
     state_layers: tuple[int, ...] = (256, 256)
     recurrent: int = 0  # width of a tanh RNN after the state layers
-    action_layers: tuple[int, ...] = (64, 32)
+    action_layers: tuple[int, ...] = (64, 31)
     head_layers: tuple[int, ...] = ()  # an MLP over state and action features side by side; empty for a dot product
     activation: Literal["relu", "leaky"] = "relu"
     layer_norm: bool = True
     positional_bias: bool = False  # double the second half of each description
+    offer_summary: int = 0  # numbers that tell the state layers what is on offer, so that plans can suit it
     previous_action: bool = False  # the state layers also read the description of the last action taken
 
 
@@ -22,7 +23,9 @@ class LearnerSettings:
     network: NetworkSettings = field(default_factory=NetworkSettings)
     discount: float = 0.97
     n_steps: int = 4  # rewards added up before bootstrapping
+    huber: float = 10.0  # errors beyond this count linearly; small values make rare disasters look harmless
     learning_rate: float = 1e-3
+    whiten: bool = False  # divide out correlations between the state's numbers; worth its cost for tiles and pixels
     rate_halved_at: int = 0  # steps; the rate falls as 1 / (1 + steps / this), or not at all for 0
     batch_size: int = 256
     steps_per_update: int = 16

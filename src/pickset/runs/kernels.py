@@ -27,8 +27,8 @@ def cache_folder(package: str) -> Path:
     Numba alone watches only a kernel's own file, not those of the kernels and constants that it uses.
     """
     name = package.split(".")[1]
-    sources = [file for folder in sorted({name, "nes"}) for file in sorted((_SOURCE / folder).glob("*.py"))]
-    compiled = map(Path.read_bytes, sources)
+    own, console = (list(map(Path.read_bytes, sorted((_SOURCE / part).glob("*.py")))) for part in (name, "nes"))
+    compiled = console + [source for source in own if b"@kernel" in source]
     root = Path(os.environ.get("PICKSET_CACHE") or platformdirs.user_cache_dir("pickset"))
     return root / "compiled" / f"{name}-{fingerprint(*compiled)}"
 

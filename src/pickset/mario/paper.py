@@ -1,0 +1,99 @@
+"""Train the paper's three agents and two variants of the best, and make its Figures 2 to 4."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from pickset.errors import PicksetError
+from pickset.mario import actions
+from pickset.mario.evaluation import Score, evaluate
+from pickset.mario.presets import paper_schedule
+from pickset.mario.sweep import Trial, run_trials
+from pickset.runs.curves import draw_curves, save_figure
+from pickset.runs.directory import open_run
+
+# Name, preset and changes. The last two differ from paper-rnn in one thing each.
+_RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
+    ("paper-baseline", "paper-baseline", {}),
+    ("paper-ff", "paper-ff", {}),
+    ("paper-rnn", "paper-rnn", {}),
+    ("paper-rnn-no-bias", "paper-rnn", {"learner.network.positional_bias": False}),
+    ("paper-rnn-no-memory", "paper-rnn", {"learner.network.recurrent": 0, "learner.network.state_layers": [64]}),
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of Figure 2. Pipes and completion are in percent."""
+
+    name: str
+    reward: float
+    reward_std: float
+    pipe2: float
+    pipe3: float
+    pipe4: float
+    completion: float
+    steps: int | None = None
+
+    def cells(self) -> dict[str, str]:
+        shares = {name: f"{getattr(self, name):.0f}%" for name in ("pipe2", "pipe3", "pipe4", "completion")}
+        steps = f"{self.steps:,}" if self.steps else ""
+        return {"agent": self.name, "reward": f"{self.reward:.1f} +- {self.reward_std:.1f}", **shares, "steps": steps}
+
+
+PUBLISHED = (
+    Row("Published: baseline", 3080, 0, 100, 100, 100, 100),
+    Row("Published: maRLios", 223.6, 214.7, 19, 7, 1, 0),
+    Row("Published: maRLios + RNN", 716.9, 197.5, 97, 80, 6, 0),
+)
+
+
+def reproduce(
+    out: Path | str,
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    exact: bool = False,
+    **options: Any,
+) -> list[Row]:
+    """Figure 2, ours and then the paper's. Figures 3 and 4 are written to `out`. Each run gets 40 minutes by default.
+
+    With `exact`, training has the paper's own schedule, which needs a GPU. `options` are those of `run_trials`.
+    """
+    out = Path(out)
+    trials = [
+        Trial(name, "1-1", preset, seed, changes | (paper_schedule(preset) if exact else {}))
+        for name, preset, changes in _RUNS
+    ]
+    done = run_trials(out, trials, minutes=40 if minutes is None and steps is None else minutes, steps=steps, **options)
+    for name, cause in done.failures.items():
+        raise PicksetError(f"{name} has no result. {cause}")
+    return figures(out, options.get("rom"))
+
+
+def figures(out: Path, rom: Path | str | None = None) -> list[Row]:
+    """The figures of the runs in `out` as they stand."""
+    runs = {name: open_run(out / name) for name, *_ in _RUNS}
+    panels = {"Reward in training": ["train_return"], "Reward with validation actions": ["reward"]}
+    draw_curves(out / "figure3.png", {name: run.metrics() for name, run in runs.items()}, "steps", panels)
+    _draw_actions(out / "figure4.png", runs["paper-rnn"].load("actions-played")[0]["counts"])
+    ours = [_row(name, evaluate(run.path, rom=rom), run.metrics()[-1]["steps"]) for name, run in runs.items()]
+    return [*ours, _row("random", evaluate(out / "paper-rnn", policy="random", rom=rom), None), *PUBLISHED]
+
+
+def _row(name: str, score: Score, steps: int | None) -> Row:
+    pipe2, pipe3, pipe4 = (100 * (share or 0) for share in (score.pipe2, score.pipe3, score.pipe4))
+    return Row(name, score.reward_mean, score.reward_std, pipe2, pipe3, pipe4, 100 * score.completion, steps)
+
+
+def _draw_actions(path: Path, counts: np.ndarray) -> None:
+    most = np.argsort(counts)[-15:]
+    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    axes = figure.subplots()
+    axes.barh([actions.action_name(pad) for pad in actions.describe(most, 2)[0]], 100 * counts[most] / counts.sum())
+    axes.set(title="Actions that paper-rnn played most in training", xlabel="Share of steps, %")
+    save_figure(figure, path)

@@ -1,0 +1,194 @@
+"""Train and score many runs on this machine's cores or on a cluster, and gather the results."""
+
+import csv
+import itertools
+import json
+from collections.abc import Mapping, Sequence
+from concurrent.futures import BrokenExecutor, as_completed
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from matplotlib.figure import Figure
+
+from pickset.errors import PicksetError
+from pickset.mario.evaluation import Score, evaluate
+from pickset.mario.levels import parse_levels
+from pickset.mario.presets import make_settings
+from pickset.mario.rom import load_rom
+from pickset.mario.training import budget_of, train
+from pickset.runs.curves import save_figure
+from pickset.runs.files import replacing, write_whole
+from pickset.runs.progress import progress_bar, tell
+from pickset.runs.torch_state import pick_device
+from pickset.runs.workers import cores, executor
+
+_RESULT, _FORMAT = "result.json", 1
+_RESTARTS = 3  # of the local workers, after one of them is killed
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str  # of its folder
+    level: str = "1-1"
+    preset: str = "default"
+    seed: int = 0
+    changes: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    trial: Trial
+    steps: int
+    seconds: float
+    validation_completion: float
+    stuck: str  # where validation episodes fail most often
+    test: Score
+
+
+@dataclass(frozen=True)
+class Sweep:
+    results: list[Result]
+    failures: dict[str, str]  # the cause for each trial that has no result
+
+
+@dataclass(frozen=True)
+class _Stored:
+    format: int
+    budget: tuple[float | None, int | None]
+    result: Result
+
+
+def sweep(
+    out: Path | str,
+    level: str = "1-1",
+    seeds: Sequence[int] = (0,),
+    presets: Sequence[str] = ("default",),
+    *,
+    changes: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Sweep:
+    """Train an agent for each level, seed and preset, and write results.csv and results.png beside their folders.
+
+    `options` are those of `run_trials`.
+    """
+    grid = dict.fromkeys(itertools.product(presets, parse_levels(level), seeds))
+    trials = [Trial(f"{preset}_{name}_{seed}", name, preset, seed, dict(changes or {})) for preset, name, seed in grid]
+    done = run_trials(out, trials, **options)
+    if done.results:
+        write_table(Path(out) / "results.csv", done.results)
+        draw_levels(Path(out) / "results.png", done.results)
+    return done
+
+
+def run_trials(
+    out: Path | str,
+    trials: Sequence[Trial],
+    *,
+    minutes: float | None = None,
+    steps: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    rom: Path | str | None = None,
+    device: str = "cpu",
+    quiet: bool = False,
+) -> Sweep:
+    """Give each trial the budget, then 100 test episodes. Finished trials are skipped and unfinished ones go on."""
+    out, budget = Path(out).resolve(), budget_of(minutes, steps)
+    for trial in trials:
+        make_settings(trial.preset, trial.changes | {"seed": trial.seed})
+    if scheduler is None:  # a cluster's workers have their own ROM and devices
+        load_rom(rom)
+        pick_device(device)
+    limits = (budget.minutes, budget.steps)
+    results = {trial.name: found for trial in trials if (found := _finished(out, trial, limits))}
+    failures: dict[str, str] = {}
+    with progress_bar("Sweep", quiet=quiet) as show:
+        for _ in range(1 + _RESTARTS):
+            if not (waiting := [trial for trial in trials if trial.name not in results | failures]):
+                break
+            count = min(cores(), len(waiting)) if workers is None else workers
+            machine = {"rom": rom, "device": device}
+            threads = 1 if scheduler else max(1, cores() // max(count, 1))
+            try:
+                with executor(count, scheduler) as pool:
+                    jobs = {pool.submit(_run, out, trial, limits, threads, machine): trial.name for trial in waiting}
+                    for job in as_completed(jobs):
+                        try:
+                            results[jobs[job]] = job.result()
+                        except PicksetError as error:
+                            failures[jobs[job]] = str(error)
+                        show(len(results | failures) / len(trials), jobs[job])
+            except BrokenExecutor:
+                tell("A worker was killed. Its runs go on from their last checkpoints.")
+    killed = "Its worker was killed again and again, perhaps for memory. Try fewer --workers."
+    return Sweep(
+        [results[trial.name] for trial in trials if trial.name in results],
+        {trial.name: failures.get(trial.name, killed) for trial in trials if trial.name not in results},
+    )
+
+
+def _finished(out: Path, trial: Trial, limits: tuple[float | None, int | None]) -> Result | None:
+    try:
+        stored = msgspec.json.decode((out / trial.name / _RESULT).read_bytes(), type=_Stored)
+    except (OSError, msgspec.DecodeError):  # the run itself is still there, and is only scored again
+        return None
+    same = stored.budget == limits and stored.result.trial.changes == json.loads(json.dumps(trial.changes))
+    return stored.result if same else None
+
+
+def _run(out: Path, trial: Trial, limits: tuple[Any, Any], threads: int, machine: dict[str, Any]) -> Result:
+    folder, (minutes, steps) = out / trial.name, limits
+    options = {"seed": trial.seed, "changes": trial.changes, "minutes": minutes, "steps": steps, "threads": threads}
+    run = train(folder, trial.level, trial.preset, quiet=True, **options, **machine)
+    kept = run.validation
+    result = Result(
+        trial, run.steps, run.seconds, kept["completion"], kept.get("stuck", ""), evaluate(folder, **machine)
+    )
+    write_whole(folder / _RESULT, msgspec.json.encode(_Stored(_FORMAT, limits, result)))
+    return result
+
+
+def table_rows(results: Sequence[Result]) -> list[dict[str, Any]]:
+    return [
+        {name: value for name, value in asdict(result.trial).items() if name in ("preset", "level", "seed")}
+        | {
+            "steps": result.steps,
+            "seconds": round(result.seconds),
+            "validation": round(result.validation_completion, 3),
+            "test": result.test.completion,
+            "test_reward": round(result.test.reward_mean),
+            "stuck": result.stuck,
+        }
+        for result in results
+    ]
+
+
+def write_table(path: Path, results: Sequence[Result]) -> None:
+    rows = table_rows(results)
+    with replacing(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def draw_levels(path: Path, results: Sequence[Result]) -> None:
+    """A bar for each level and preset at the mean over seeds, and a dot for each seed if there are several."""
+    levels = list(dict.fromkeys(result.trial.level for result in results))
+    presets = list(dict.fromkeys(result.trial.preset for result in results))
+    figure = Figure(figsize=(max(4, 1 + 0.27 * len(levels) * len(presets)), 2.8), layout="constrained")
+    axes, width = figure.subplots(), 0.8 / len(presets)
+    for order, preset in enumerate(presets):
+        for place, level in enumerate(levels):
+            shares = [100 * r.test.completion for r in results if (r.trial.preset, r.trial.level) == (preset, level)]
+            x = place - 0.4 + (order + 0.5) * width
+            axes.bar(x, sum(shares) / max(len(shares), 1), width, color=f"C{order}", label=None if place else preset)
+            if len(shares) > 1:
+                axes.plot([x] * len(shares), shares, "k.")
+    axes.set_xticks(range(len(levels)), levels, fontsize="small", rotation=90 * (len(levels) > 16))
+    axes.set(ylim=(0, 104), xlim=(-0.7, len(levels) - 0.3), ylabel="Finished, %", title="Episodes with test actions")
+    axes.grid(axis="y", alpha=0.3)
+    if len(presets) > 1:
+        axes.legend(fontsize="small")
+    save_figure(figure, path)
