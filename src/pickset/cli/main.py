@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from pickset.cli import buy, buy_import, mario
+from pickset.cli import buy, buy_import, buy_match, mario, serve
 from pickset.cli.common import group
 from pickset.errors import PicksetError
 
@@ -13,7 +13,9 @@ app = group(
 )
 app.add_typer(mario.app, name="mario")
 buy.app.add_typer(buy_import.app)
+buy.app.add_typer(buy_match.app)
 app.add_typer(buy.app, name="buy")
+app.add_typer(serve.app)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""A played match beside what the model expected of it. `match.review_match` gathers it, `findings` reads it."""
