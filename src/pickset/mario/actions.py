@@ -4,6 +4,8 @@ An action's id has one base-24 digit for each press, the first press lowest; 0 i
 function of the id, and offers are drawn by rejection, so the 331,776 four-press actions need no table.
 """
 
+from itertools import product
+
 import numpy as np
 
 from pickset.errors import PicksetError
@@ -13,7 +15,7 @@ from pickset.runs.kernels import kernel
 
 BUTTON_NAMES = {A: "A", B: "B", DOWN: "down", LEFT: "left", RIGHT: "right", UP: "up"}
 DESCRIBED = np.array([A, B, DOWN, LEFT, RIGHT], np.uint8)  # the order of a press's five numbers in a description
-PRESSES = np.array([way | down | b | a for way in (0, LEFT, RIGHT) for down in (0, DOWN) for b in (0, B) for a in (0, A)], np.uint8)  # fmt: skip
+PRESSES = np.array(list(map(sum, product((0, LEFT, RIGHT), (0, DOWN), (0, B), (0, A)))), np.uint8)
 KINDS = len(PRESSES)
 NOOP = 0
 TRAIN, VALIDATION, TEST = range(3)
@@ -44,7 +46,7 @@ def make_split(seed: int = 0, presses: int = 2, hold_out: str = "actions") -> np
     split["presses"], split["by_combination"], split["seed"] = presses, hold_out == "combinations", seed
     # Each stratum is split by itself, so that every part has its own jump and right sets.
     members = np.arange(1, KINDS if split["by_combination"] else KINDS**2)
-    strata = np.array([sufficient_sets(member, 1 if split["by_combination"] else 2) for member in members])
+    strata = np.array([sufficient_sets(member, 1 if split["by_combination"] else 2) for member in members.tolist()])
     random = np.random.default_rng(seed)
     for stratum in np.unique(strata):
         shuffled = random.permutation(members[strata == stratum])

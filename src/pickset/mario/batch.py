@@ -89,4 +89,4 @@ def step_games_in_parallel(
     rules: np.ndarray, games: np.ndarray, offers: Offers, inputs: Inputs, drawing: Drawing, outputs: Outputs
 ) -> None:
     for thread in numba.prange(len(drawing[1])):
-        step_games(rules[0], games, offers, inputs, drawing, outputs, np.int64(thread))
+        step_games(rules[0], games, offers, inputs, drawing, outputs, np.int64(thread))  # type: ignore[arg-type]

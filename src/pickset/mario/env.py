@@ -81,18 +81,20 @@ class MarioVectorEnv(VectorEnv):
         self.starts = self.level_starts[np.arange(num_envs) % len(self.levels)]
         self.games = np.zeros(0, game.GAME)
 
-        self._threads = min(threads or num_envs // 8 or 1, num_envs, numba.config.NUMBA_NUM_THREADS)
+        self._threads = min(threads or num_envs // 8 or 1, num_envs, numba.get_num_threads())
         self._tiles_shape = (num_envs * (observation != "pixels"), tiles.SIZE)
         stacks = np.zeros((num_envs * (observation != "tiles"), *_PIXEL_SPACE.shape), np.uint8)
         self._drawing = (self.console.tiles, np.zeros(self._threads, pixels.SCRATCH), stacks)
         self._everyone = np.ones(num_envs, bool)
         self._rows = np.arange(num_envs)
 
-        parts = {
+        parts: dict[str, spaces.Space] = {
             "state": _TILE_SPACE if observation == "tiles" else _PIXEL_SPACE,
             "actions": spaces.Box(0, 1, self.descriptions.shape[1:], np.float32),
             "mask": spaces.MultiBinary(self.mask.shape[1]),
-        } | ({"teacher_state": _TILE_SPACE} if observation == "both" else {})
+        }
+        if observation == "both":
+            parts["teacher_state"] = _TILE_SPACE
         self.single_observation_space = spaces.Dict(parts)
         self.single_action_space = spaces.Discrete(self.mask.shape[1])
         self.observation_space = batch_space(self.single_observation_space, num_envs)

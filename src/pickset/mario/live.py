@@ -118,7 +118,7 @@ class LiveGame:
 
     def _values(self) -> np.ndarray:
         env, learned = self._env, self._mario.learned
-        described = env.descriptions if learned is None else learned[env.ids]
+        described = env.descriptions if learned is None else learned[env.ids.astype(int)]
         observation = {"state": self._state, "actions": described, "mask": env.mask}
         return self._player.values(observation, np.array([self.steps == 0]))[0]
 

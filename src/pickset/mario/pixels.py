@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from pickset.nes import ppu
 from pickset.nes.memory import data_of
-from pickset.runs.kernels import kernel
+from pickset.runs.kernels import intrinsic, kernel
 
 SIDE, STACK = 84, 4
 _RESIZED_ROWS, _FIRST_ROW = 110, 18

@@ -146,5 +146,5 @@ class GrowingClock(VectorWrapper):
         observation, rewards, terminated, truncated, info = self.env.step(actions)
         cut = (self._began - played["clock"] >= 50 * (1 + self.episodes // 250)) & ~terminated
         played["outcome"][cut] = games.CUT
-        self.episodes += np.count_nonzero(played["outcome"])
+        self.episodes += int(np.count_nonzero(played["outcome"]))
         return observation, rewards, terminated, truncated | cut, info

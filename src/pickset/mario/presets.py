@@ -50,7 +50,8 @@ class Settings:
     practice: bool = True  # reward and restarts from a map of the level; otherwise Eq. 1 and the paper's growing clock
 
     validation_episodes: int = 64
-    stop_at: float = 0.97  # stop when validation completion, over plain, small and sticky offers, reaches this
+    # Validation completion at which training stops: plain, with 16 on offer, and sticky. A 0 skips that condition.
+    stop_at: tuple[float, float, float] = (0.99, 0.94, 0.92)
 
     learner: LearnerSettings = _TILE_LEARNER
     teacher_share: float = 0.0  # of the budget, for a `default` agent that then teaches this one
@@ -81,6 +82,7 @@ _PAPER = Settings(
     random_start=0,
     practice=False,
     validation_episodes=16,
+    stop_at=(0.99, 0, 0),
 )
 
 
@@ -96,6 +98,7 @@ _ALL = (
         observation="pixels",
         games=64,
         validation_episodes=32,
+        stop_at=(0.99, 0, 0),
         teacher_share=0.15,
         learner=LearnerSettings(
             network=NetworkSettings(convolutions=((32, 4, 4), (32, 3, 2)), previous_action=True),

@@ -143,9 +143,7 @@ def _run(out: Path, trial: Trial, limits: tuple[Any, Any], threads: int, machine
     options = {"seed": trial.seed, "changes": trial.changes, "minutes": minutes, "steps": steps, "threads": threads}
     run = train(folder, trial.level, trial.preset, quiet=True, **options, **machine)
     kept = run.validation
-    result = Result(
-        trial, run.steps, run.seconds, kept["completion"], kept.get("stuck", ""), evaluate(folder, **machine)
-    )
+    result = Result(trial, run.steps, run.seconds, kept["completion"], kept["stuck"], evaluate(folder, **machine))
     write_whole(folder / _RESULT, msgspec.json.encode(_Stored(_FORMAT, limits, result)))
     return result
 

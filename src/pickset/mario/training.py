@@ -21,7 +21,7 @@ from pickset.mario.validation import PANELS, Validation
 from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
 from pickset.rl.dqn import Learner
-from pickset.rl.training import Budget, Metrics, fit
+from pickset.rl.training import Budget, Metrics, fit, kept_row
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import progress_bar
 from pickset.runs.torch_state import pick_device
@@ -65,7 +65,7 @@ def train(
     if threads is not None:
         torch.set_num_threads(max(threads, 1))
     rows = _train(Path(out), settings, budget, {"rom": rom, "threads": torch.get_num_threads()}, device, quiet)
-    best, last = max(reversed(rows), key=lambda row: row["score"]), rows[-1]
+    best, last = kept_row(rows), rows[-1]
     summary = f"{'Solved' if last['solved'] else 'Stopped'} after {last['steps']:,} steps and {last['seconds']:.0f} s. "
     summary += f"The agent finishes {best['completion']:.0%} of episodes with validation actions."
     if best["completion"] < 0.9:
@@ -127,7 +127,7 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
 
 
 def _maps(run: Run, env: MarioVectorEnv, seed: int, quiet: bool) -> list[LevelMap]:
-    maps = []
+    maps: list[LevelMap] = []
     with progress_bar("Mapping", quiet=quiet or len(env.levels) == 1) as show:
         for level, start in zip(env.levels, env.level_starts, strict=True):
             show(len(maps) / len(env.levels), level)

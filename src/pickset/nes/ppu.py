@@ -3,6 +3,9 @@
 With no clock there are no mid-frame effects, bar the one that Super Mario Bros. uses: its status bar does not scroll.
 """
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 
 from pickset.nes import layout
@@ -14,15 +17,20 @@ HEIGHT, WIDTH = 240, 256
 MARGIN = 16  # columns on each side of a canvas, so that tiles need no clipping
 PITCH = WIDTH + 2 * MARGIN
 _STATUS_BAR = 32
+_wide = cast(Callable[[int], int], np.int64)  # in a kernel, `int` leaves a byte a byte
 _EVERY_BYTE = np.uint64(0x0101010101010101)
 
 # The 64 colours as FCEUmm shows them.
 COLOURS = np.frombuffer(
     bytes.fromhex(
-        "707470 201888 0000a8 400098 880070 a80010 a00000 780800 402c00 004400 005000 003c10 183c58 000000 000000 000000"
-        "b8bcb8 0070e8 2038e8 8000f0 b800b8 e00058 d82800 c84c08 887000 009400 00a800 009038 008088 000000 000000 000000"
-        "f8fcf8 38bcf8 5894f8 4088f8 f078f8 f874b0 f87460 f89838 f0bc38 80d010 48dc48 58f898 00e8d8 787878 000000 000000"
-        "f8fcf8 a8e4f8 c0d4f8 d0c8f8 f8c4f8 f8c4d8 f8bcb0 f8d8a8 f8e4a0 e0fca0 a8f0b8 b0fcc8 98fcf0 c0c4c0 000000 000000"
+        "707470 201888 0000a8 400098 880070 a80010 a00000 780800 "
+        "402c00 004400 005000 003c10 183c58 000000 000000 000000 "
+        "b8bcb8 0070e8 2038e8 8000f0 b800b8 e00058 d82800 c84c08 "
+        "887000 009400 00a800 009038 008088 000000 000000 000000 "
+        "f8fcf8 38bcf8 5894f8 4088f8 f078f8 f874b0 f87460 f89838 "
+        "f0bc38 80d010 48dc48 58f898 00e8d8 787878 000000 000000 "
+        "f8fcf8 a8e4f8 c0d4f8 d0c8f8 f8c4f8 f8c4d8 f8bcb0 f8d8a8 "
+        "f8e4a0 e0fca0 a8f0b8 b0fcc8 98fcf0 c0c4c0 000000 000000 "
     ),
     np.uint8,
 ).reshape(64, 3)
@@ -103,7 +111,7 @@ def _draw_sprites(
         for y in range(max(state[sprite] + 1, top), min(state[sprite] + 9, bottom)):
             canvas[y, 0] += 1
     for sprite in range(layout.SPRITES + 252, layout.SPRITES - 4, -4):
-        upper, style, left = np.int64(state[sprite]) + 1, np.int64(state[sprite + 2]), np.int64(state[sprite + 3])
+        upper, style, left = _wide(state[sprite]) + 1, _wide(state[sprite + 2]), _wide(state[sprite + 3])
         pixels = tiles[(state[layout.CONTROL] & 0x08) * 32 + state[sprite + 1]]["pixels"]
         flip_x, flip_y = 7 * (style >> 6 & 1), 7 * (style >> 7)
         for y in range(max(upper, top), min(upper + 8, bottom)):

@@ -14,7 +14,7 @@ from pickset.rl.action_table import NOTHING, ActionTable
 from pickset.rl.networks import QNetwork
 from pickset.rl.settings import NetworkSettings
 from pickset.runs.directory import open_run
-from pickset.runs.tensors import load_arrays, save_arrays
+from pickset.runs.tensors import Arrays, load_arrays, save_arrays
 from pickset.runs.torch_state import module_arrays, pick_device, restore_module
 
 Observation = Mapping[str, np.ndarray]
@@ -29,7 +29,7 @@ class Agent:
     def save(self, path: Path, precision: type = np.float32) -> None:
         network = self.network
         shape = msgspec.to_builtins((network.settings, network.state_shape, network.description_size))
-        arrays = {name: array.astype(precision) for name, array in module_arrays(network).items()}
+        arrays: Arrays = {name: array.astype(precision) for name, array in module_arrays(network).items()}
         save_arrays(path, arrays, self.note | {"network": shape})
 
     @classmethod
@@ -77,7 +77,7 @@ class Player:
 
     def encode(self, observation: Observation, rows: np.ndarray | slice = slice(None)) -> torch.Tensor:
         inputs = observation[self.state_key][rows], self.previous[rows], self.hidden[rows]
-        features = self.network.encode(*map(self.tensor, (*inputs, self.table.descriptions, self.offer[rows])))
+        features = self.network.encode(*map(self.tensor, (*inputs, self.table.descriptions)))
         if self.network.settings.recurrent:
             self._next_hidden[rows] = features.cpu().numpy()
         return features

@@ -9,7 +9,7 @@ _KL_WEIGHT = 0.05
 
 
 def learn_codes(effects: np.ndarray, fit_on: np.ndarray, size: int = 16, seed: int = 0) -> np.ndarray:
-    """A code of `size` numbers for each row of `effects` (actions x measurements), fitted on the rows `fit_on` alone."""
+    """A code of `size` numbers for each row of `effects` (actions x measurements), fitted on the rows `fit_on`."""
     # Ranks would hide how large an effect is, and raw values would let pixels drown speeds: standardise each column.
     seen = effects[fit_on]
     data = torch.from_numpy((effects - seen.mean(0)) / (seen.std(0) + 0.1)).float().clamp(-4, 4)

@@ -44,6 +44,8 @@ class Learner:
         state, actions = offer_spaces(env)
         if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) != AutoresetMode.NEXT_STEP:
             raise PicksetError("Training needs Gymnasium's default autoreset mode, AutoresetMode.NEXT_STEP.")
+        if settings.munchausen and not settings.entropy:
+            raise PicksetError("munchausen is a share of the entropy weight. Set entropy too, for example to 0.02.")
         if settings.network.recurrent and settings.n_steps != 1:
             raise PicksetError("A recurrent network trains on single steps. Set n_steps to 1.")
         self.env, self.settings, self.device = env, settings, torch_state.pick_device(device)
@@ -140,8 +142,8 @@ class Learner:
     def inputs(self, rows: np.ndarray) -> tuple[list[Tensor], Tensor]:
         """What `QNetwork.encode` takes for these rows of replay, and their offers."""
         state, previous, hidden, offer = self.replay.situations(rows)
-        inputs = list(map(self.player.tensor, (state, previous, hidden, self.player.table.descriptions, offer)))
-        return inputs, inputs[-1]
+        tensor = self.player.tensor
+        return list(map(tensor, (state, previous, hidden, self.player.table.descriptions))), tensor(offer)
 
     def loss(self, rows: np.ndarray) -> Tensor:
         s, tensor = self.settings, self.player.tensor
@@ -154,7 +156,7 @@ class Learner:
                 if s.network.recurrent:
                     later[2] = features.detach()
                 later_target = self.target.encode(*later)
-                other = self.target.encode(*now) if s.munchausen else None if s.entropy else self.online.encode(*later)
+                other = self.target.encode(*now) if s.munchausen else self.online.encode(*later)
         with torch.no_grad():
             goal, ahead = tensor(reward), self.target.values(later_target, table, later_offer)
             if s.munchausen:

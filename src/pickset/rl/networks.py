@@ -27,10 +27,6 @@ def fast_arithmetic(device: torch.device) -> AbstractContextManager:
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
-def _scores_whole_table(table: Tensor, ids: Tensor) -> bool:
-    return 4 * len(table) <= ids.numel() and len(table) <= 2048
-
-
 class QNetwork(nn.Module):
     scale: Tensor
     centre: Tensor
@@ -58,9 +54,6 @@ class QNetwork(nn.Module):
         self.state_layers = layers(width, *settings.state_layers, norm=settings.layer_norm)
         if settings.previous_action:  # its own map, so that a few inputs are not drowned by thousands
             self.recall = nn.Linear(description_size, settings.state_layers[0], bias=False)
-        if settings.offer_summary:
-            self.probes = nn.Parameter(1.5 * torch.randn(description_size, settings.offer_summary))
-            self.from_offer = nn.Linear(settings.offer_summary, settings.state_layers[0], bias=False)
         width = (width, *settings.state_layers)[-1]
         if settings.recurrent:
             self.memory, width = nn.RNNCell(width, settings.recurrent), settings.recurrent
@@ -96,20 +89,7 @@ class QNetwork(nn.Module):
             self.centre.copy_(torch.as_tensor((high + low) / 2))
             self.emphasis.mul_(torch.as_tensor(2 / (high - low)))
 
-    def summarise(self, table: Tensor, ids: Tensor) -> Tensor:
-        """For each learned direction among descriptions, how far the offer reaches along it (a soft maximum)."""
-        with torch.autocast(table.device.type, enabled=False):
-            whole_table = _scores_whole_table(table, ids)
-            reach = (table if whole_table else table[ids.clamp(min=0)]) @ self.probes - self.probes.relu().sum(0)
-            reach = reach.clamp(-30, 30).exp()
-            if whole_table:
-                offered = reach.new_zeros(len(ids), 1 + len(table)).scatter_(1, ids.long() + 1, 1.0)
-                total = offered[:, 1:] @ reach
-            else:
-                total = ((ids >= 0).float()[:, None] @ reach)[:, 0]
-            return (total + 1e-9).log() / 2
-
-    def encode(self, state: Tensor, previous: Tensor, hidden: Tensor, table: Tensor, offer: Tensor) -> Tensor:
+    def encode(self, state: Tensor, previous: Tensor, hidden: Tensor, table: Tensor) -> Tensor:
         """B x features. For a recurrent network they are also the next hidden state."""
         device = state.device.type
         precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
@@ -121,14 +101,12 @@ class QNetwork(nn.Module):
             x = layer(x)
             if depth == 0 and self.settings.previous_action:
                 x = x + self.recall(table[previous])
-            if depth == 0 and self.settings.offer_summary:
-                x = x + self.from_offer(self.summarise(table, offer))
         return (self.memory(x, hidden) if self.settings.recurrent else self.from_state(x)).float()
 
     def values(self, features: Tensor, table: Tensor, ids: Tensor) -> Tensor:
         """B x K values of the actions `table[ids]`, and minus infinity where an id is negative."""
         known, state = ids.clamp(min=0).long(), self.from_state(features) if self.settings.recurrent else features
-        whole_table = _scores_whole_table(table, ids)
+        whole_table = 4 * len(table) <= ids.numel() and len(table) <= 2048
         actions = self.action_layers(((table if whole_table else table[known]) - self.centre) * self.emphasis)
         if self._normalised:
             actions = actions * _FEATURE_SIZE

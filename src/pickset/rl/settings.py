@@ -14,7 +14,6 @@ class NetworkSettings:
     activation: Literal["relu", "leaky"] = "relu"
     layer_norm: bool = True
     positional_bias: bool = False  # double the second half of each description
-    offer_summary: int = 0  # numbers that tell the state layers what is on offer, so that plans can suit it
     previous_action: bool = False  # the state layers also read the description of the last action taken
 
 

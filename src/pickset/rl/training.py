@@ -121,6 +121,11 @@ def fit(
     return rows
 
 
+def kept_row(rows: Metrics) -> dict[str, Any]:
+    """The validation of the agent that a run keeps: the solved one, or else the latest with the best score."""
+    return max(reversed(rows), key=lambda row: (row.get("solved", False), row["score"]))
+
+
 def _shown(panels: dict[str, list[str]], row: dict[str, Any]) -> list[str]:
     return [name for name in next(iter(panels.values())) if row.get(name) is not None]
 
@@ -139,7 +144,7 @@ def _measure(learner: Learner) -> dict[str, Any]:
 
 def _save(run: Run, learner: Learner, rows: Metrics) -> None:
     # The weights go first: a checkpoint never names a best agent that is not on disk.
-    if rows[-1]["score"] >= max(row["score"] for row in rows):
+    if rows[-1] is kept_row(rows):
         Agent(learner.agent.network, rows[-1]).save(run.path / WEIGHTS)
     arrays, note = learner.checkpoint()
     run.save("checkpoint", arrays, note | {"metrics": rows})

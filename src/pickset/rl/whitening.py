@@ -15,9 +15,7 @@ _MEASURE_EVERY, _INVERT_EVERY = 4, 64  # updates
 
 def whitenable(network: QNetwork) -> list[nn.Parameter]:
     """The weights of the state encoder's layers that are narrow enough."""
-    encoder = (
-        p for name, p in network.named_parameters() if name.startswith(("convolutions", "state_layers", "from_offer"))
-    )
+    encoder = (p for name, p in network.named_parameters() if name.startswith(("convolutions", "state_layers")))
     return [weight for weight in encoder if weight.ndim > 1 and weight[0].numel() <= _WIDEST]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
 import platformdirs
 from numba.core.caching import FunctionCache
 
@@ -61,6 +62,11 @@ def _compiled(function: F, **options: bool) -> F:
 def kernel(function: F) -> F:
     """Compile a function that allocates no arrays, and so needs no reference counting, which would dominate it."""
     return _compiled(function, _nrt=False)
+
+
+def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Numba's decorator for code written as LLVM IR. Kernels call the result without the typing context."""
+    return numba.extending.intrinsic(function)
 
 
 def parallel_kernel(function: F) -> F:

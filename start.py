@@ -1,0 +1,63 @@
+"""Set up .venv beside this file with only Python and pip, then show pickset at work or test it.
+
+python start.py demo            train Mario, score him, record a GIF and advise a buy
+python start.py test [ARGS...]  run the tests; ARGS go to pytest
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+HOME = ROOT / ".venv"
+PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+DEMO = (
+    "mario train --out runs/demo --minutes 3",
+    "mario evaluate runs/demo --actions test",
+    "mario play runs/demo --out runs/demo.gif",
+    "buy advise --side CT --money 4300",
+)
+
+
+def python(*arguments: str) -> None:
+    if status := subprocess.run([PYTHON, *arguments], cwd=ROOT, check=False).returncode:
+        sys.exit(status)
+
+
+def install(target: str) -> None:
+    wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    done = HOME / f"installed-{hashlib.sha256(wanted + f'{ROOT}{target}'.encode()).hexdigest()[:12]}"
+    if done.exists():
+        return
+    print(f"Installing into {HOME}. This happens once and takes a few minutes.", flush=True)
+    if not PYTHON.exists():
+        venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
+    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", "constraints.txt")
+    python(*pip, "--editable", target)
+    python(*pip, "--no-deps", "gym-super-mario-bros")  # only its ROM is read; its own emulator needs a C++ compiler
+    done.touch()
+
+
+def main(task: str = "", *arguments: str) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("pickset needs Python 3.11 or later.")
+    if task == "demo":
+        install(".")
+        for command in DEMO:
+            print(f"\n$ pickset {command}", flush=True)
+            python("-m", "pickset", *command.split())
+    elif task == "test":
+        install(".[dev]")
+        if not shutil.which("chromium"):
+            python("-m", "playwright", "install", "chromium")
+        python("-m", "pytest", *arguments)
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
