@@ -16,7 +16,7 @@ from pickset.runs.curves import draw_curves, save_figure
 from pickset.runs.directory import open_run
 
 # Name, preset and changes. The last two differ from paper-rnn in one thing each.
-_RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
+RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("paper-baseline", "paper-baseline", {}),
     ("paper-ff", "paper-ff", {}),
     ("paper-rnn", "paper-rnn", {}),
@@ -67,7 +67,7 @@ def reproduce(
     out = Path(out)
     trials = [
         Trial(name, "1-1", preset, seed, changes | (paper_schedule(preset) if exact else {}))
-        for name, preset, changes in _RUNS
+        for name, preset, changes in RUNS
     ]
     done = run_trials(out, trials, minutes=40 if minutes is None and steps is None else minutes, steps=steps, **options)
     for name, cause in done.failures.items():
@@ -75,14 +75,21 @@ def reproduce(
     return figures(out, options.get("rom"))
 
 
-def figures(out: Path, rom: Path | str | None = None) -> list[Row]:
+def figures(out: Path, rom: Path | str | None = None, episodes: int = 100) -> list[Row]:
     """The figures of the runs in `out` as they stand."""
-    runs = {name: open_run(out / name) for name, *_ in _RUNS}
+    runs = {name: open_run(out / name) for name, *_ in RUNS}
     panels = {"Reward in training": ["train_return"], "Reward with validation actions": ["reward"]}
     draw_curves(out / "figure3.png", {name: run.metrics() for name, run in runs.items()}, "steps", panels)
     _draw_actions(out / "figure4.png", runs["paper-rnn"].load("actions-played")[0]["counts"])
-    ours = [_row(name, evaluate(run.path, rom=rom), run.metrics()[-1]["steps"]) for name, run in runs.items()]
-    return [*ours, _row("random", evaluate(out / "paper-rnn", policy="random", rom=rom), None), *PUBLISHED]
+    ours = [
+        _row(name, evaluate(run.path, rom=rom, episodes=episodes), run.metrics()[-1]["steps"])
+        for name, run in runs.items()
+    ]
+    return [
+        *ours,
+        _row("random", evaluate(out / "paper-rnn", policy="random", rom=rom, episodes=episodes), None),
+        *PUBLISHED,
+    ]
 
 
 def _row(name: str, score: Score, steps: int | None) -> Row:

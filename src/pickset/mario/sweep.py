@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import torch
 from matplotlib.figure import Figure
 
 from pickset.errors import PicksetError
@@ -88,13 +89,14 @@ def run_trials(
     *,
     minutes: float | None = None,
     steps: int | None = None,
+    episodes: int = 100,
     workers: int | None = None,
     scheduler: str | None = None,
     rom: Path | str | None = None,
     device: str = "cpu",
     quiet: bool = False,
 ) -> Sweep:
-    """Give each trial the budget, then 100 test episodes. Finished trials are skipped and unfinished ones go on."""
+    """Give each trial the budget, then test episodes. Finished trials are skipped and unfinished ones go on."""
     out, budget = Path(out).resolve(), budget_of(minutes, steps)
     for trial in trials:
         make_settings(trial.preset, trial.changes | {"seed": trial.seed})
@@ -102,7 +104,7 @@ def run_trials(
         load_rom(rom)
         pick_device(device)
     limits = (budget.minutes, budget.steps)
-    results = {trial.name: found for trial in trials if (found := _finished(out, trial, limits))}
+    results = {trial.name: found for trial in trials if (found := _finished(out, trial, limits, episodes))}
     failures: dict[str, str] = {}
     with progress_bar("Sweep", quiet=quiet) as show:
         for _ in range(1 + _RESTARTS):
@@ -110,10 +112,13 @@ def run_trials(
                 break
             count = min(cores(), len(waiting)) if workers is None else workers
             machine = {"rom": rom, "device": device}
-            threads = 1 if scheduler else max(1, cores() // max(count, 1))
+            threads = 1 if scheduler else max(1, torch.get_num_threads() // max(count, 1))
             try:
                 with executor(count, scheduler) as pool:
-                    jobs = {pool.submit(_run, out, trial, limits, threads, machine): trial.name for trial in waiting}
+                    jobs = {
+                        pool.submit(_run, out, trial, limits, episodes, threads, machine): trial.name
+                        for trial in waiting
+                    }
                     for job in as_completed(jobs):
                         try:
                             results[jobs[job]] = job.result()
@@ -129,21 +134,24 @@ def run_trials(
     )
 
 
-def _finished(out: Path, trial: Trial, limits: tuple[float | None, int | None]) -> Result | None:
+def _finished(out: Path, trial: Trial, limits: tuple[float | None, int | None], episodes: int) -> Result | None:
     try:
         stored = msgspec.json.decode((out / trial.name / _RESULT).read_bytes(), type=_Stored)
     except (OSError, msgspec.DecodeError):  # the run itself is still there, and is only scored again
         return None
     same = stored.budget == limits and stored.result.trial.changes == json.loads(json.dumps(trial.changes))
-    return stored.result if same else None
+    return stored.result if same and stored.result.test.episodes == episodes else None
 
 
-def _run(out: Path, trial: Trial, limits: tuple[Any, Any], threads: int, machine: dict[str, Any]) -> Result:
+def _run(
+    out: Path, trial: Trial, limits: tuple[Any, Any], episodes: int, threads: int, machine: dict[str, Any]
+) -> Result:
     folder, (minutes, steps) = out / trial.name, limits
     options = {"seed": trial.seed, "changes": trial.changes, "minutes": minutes, "steps": steps, "threads": threads}
     run = train(folder, trial.level, trial.preset, quiet=True, **options, **machine)
     kept = run.validation
-    result = Result(trial, run.steps, run.seconds, kept["completion"], kept["stuck"], evaluate(folder, **machine))
+    score = evaluate(folder, episodes=episodes, **machine)
+    result = Result(trial, run.steps, run.seconds, kept["completion"], kept["stuck"], score)
     write_whole(folder / _RESULT, msgspec.json.encode(_Stored(_FORMAT, limits, result)))
     return result
 

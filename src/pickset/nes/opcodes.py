@@ -9,9 +9,8 @@ _OPERAND_BYTES = {
     "": 0, "A": 0, "#": 1, "rel": 1, "zp": 1, "zp,X": 1, "zp,Y": 1, "(zp,X)": 1, "(zp),Y": 1,
     "abs": 2, "abs,X": 2, "abs,Y": 2, "(abs)": 2,
 }  # fmt: skip
-_ARITHMETIC = dict(
-    zip(range(0x01, 0x20, 4), ("(zp,X)", "zp", "#", "abs", "(zp),Y", "zp,X", "abs,Y", "abs,X"), strict=True)
-)
+_ARITHMETIC_MODES = ("(zp,X)", "zp", "#", "abs", "(zp),Y", "zp,X", "abs,Y", "abs,X")
+_ARITHMETIC = {1 + 4 * index: mode for index, mode in enumerate(_ARITHMETIC_MODES)}
 _IN_PLACE = {0x06: "zp", 0x0E: "abs", 0x16: "zp,X", 0x1E: "abs,X"}
 _SHIFT = _IN_PLACE | {0x0A: "A"}
 _COMPARE = {0x00: "#", 0x04: "zp", 0x0C: "abs"}

@@ -44,10 +44,6 @@ class Learner:
         state, actions = offer_spaces(env)
         if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) != AutoresetMode.NEXT_STEP:
             raise PicksetError("Training needs Gymnasium's default autoreset mode, AutoresetMode.NEXT_STEP.")
-        if settings.munchausen and not settings.entropy:
-            raise PicksetError("munchausen is a share of the entropy weight. Set entropy too, for example to 0.02.")
-        if settings.network.recurrent and settings.n_steps != 1:
-            raise PicksetError("A recurrent network trains on single steps. Set n_steps to 1.")
         self.env, self.settings, self.device = env, settings, torch_state.pick_device(device)
         self.random = np.random.default_rng(seed)
         # Freeing one large block stops glibc from returning each batch's memory, at a page fault for every 4 KB.

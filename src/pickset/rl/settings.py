@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pickset.errors import PicksetError
+
 
 @dataclass(frozen=True)
 class NetworkSettings:
@@ -40,3 +42,23 @@ class LearnerSettings:
     entropy: float = 0.0  # weight of entropy regularisation: the bootstrap becomes a soft maximum at this temperature
     munchausen: float = 0.0  # share of that weight moved to KL regularisation (Vieillard et al., 2020)
     validate_every: int = 10_000  # steps between validations and checkpoints
+
+    def __post_init__(self) -> None:
+        for name in (
+            "n_steps",
+            "huber",
+            "learning_rate",
+            "batch_size",
+            "steps_per_update",
+            "target_every",
+            "validate_every",
+        ):
+            if not getattr(self, name) > 0:
+                raise PicksetError(f"{name} must be above 0, not {getattr(self, name)}.")
+        for name in ("discount", "epsilon_start", "epsilon_floor", "epsilon_decay", "munchausen"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise PicksetError(f"{name} must be from 0 to 1, not {getattr(self, name)}.")
+        if self.munchausen and not self.entropy:
+            raise PicksetError("munchausen is a share of the entropy weight. Set entropy too, for example to 0.02.")
+        if self.network.recurrent and self.n_steps != 1:
+            raise PicksetError("A recurrent network trains on single steps. Set n_steps to 1.")

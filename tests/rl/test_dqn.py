@@ -1,0 +1,110 @@
+"""The learner's rules. Tests named m3 to m9 catch the defects of the paper's code that docs/architecture.md lists."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from gymnasium import spaces
+from toy import QUICK, line
+
+from pickset import rl
+from pickset.rl import action_table, dqn
+from pickset.rl.replay import Replay, Situations
+
+
+def learner_after(steps, **changes):
+    learner = dqn.Learner(line(), replace(QUICK, **changes))
+    learner.start()
+    while learner.steps < steps:
+        learner.advance()
+    return learner
+
+
+def same(first, second):
+    return all(map(torch.equal, first.parameters(), second.parameters()))
+
+
+def test_m3_the_online_network_picks_and_the_target_values():
+    online, target = torch.tensor([[1.0, 5.0, -torch.inf]]), torch.tensor([[9.0, 2.0, -torch.inf]])
+    assert dqn.double_q_bootstrap(online, target).tolist() == [2.0]
+
+
+def test_m3_the_loss_bootstraps_over_the_episodes_own_offer():
+    learner = learner_after(320)
+    replay, table = learner.replay, torch.tensor(learner.player.table.descriptions)
+    row = replay.sample(1, 1, learner.random)
+
+    def values(network, at, ids):
+        return network.values(network.encode(*learner.inputs(at)[0]), table, torch.tensor(ids))[0]
+
+    later = row + replay.count
+    pick = values(learner.online, later, replay.offer[later]).argmax()
+    goal = replay.reward[row].item() + 0.8 * values(learner.target, later, replay.offer[later])[pick]
+    error = values(learner.online, row, replay.action[row, None]) - goal
+    assert learner.loss(row).item() == pytest.approx(error.item() ** 2 / 2, rel=0.05, abs=1e-3)
+
+
+def test_m4_no_gradient_flows_through_the_target(monkeypatch):
+    learner = learner_after(320, network=rl.NetworkSettings(state_layers=(8,), recurrent=8))
+    monkeypatch.setattr(dqn.functional, "huber_loss", lambda value, goal, delta: (value, goal))
+    value, goal = learner.loss(np.arange(16))
+    assert value.requires_grad
+    assert not goal.requires_grad
+
+
+def test_m5_the_target_starts_as_a_copy_and_follows_training_steps_alone():
+    learner = learner_after(0)
+    assert same(learner.online, learner.target)
+    learner = learner_after(384)
+    rl.evaluate(learner.agent, line("validation"))
+    assert learner.steps == 384
+    assert not same(learner.online, learner.target)
+    learner.advance()
+    assert same(learner.online, learner.target)
+
+
+def test_m8_no_anomaly_detection_and_the_batch_is_not_the_offer(monkeypatch):
+    sizes = []
+    loss = dqn.Learner.loss
+    monkeypatch.setattr(dqn.Learner, "loss", lambda self, rows: sizes.append(len(rows)) or loss(self, rows))
+    learner_after(160, batch_size=7)
+    assert set(sizes) == {7}
+    assert not torch.is_anomaly_enabled()
+
+
+def test_m9_a_checkpoint_holds_optimisers_epsilon_counts_and_chance():
+    first, second = learner_after(640, whiten=True), learner_after(0, whiten=True)
+    second.restore(*first.checkpoint())
+    assert (second.steps, second.epsilon) == (first.steps, first.epsilon)
+    second.replay, second.player.table = first.replay, first.player.table
+    for learner in (first, second):
+        learner._update()
+    assert same(first.online, second.online)
+
+
+def test_regularisers_on_worked_numbers():
+    values = torch.tensor([[1.0, 1.0, -torch.inf]])
+    assert dqn.soft_maximum(values, 0.5).item() == pytest.approx(1 + 0.5 * np.log(2))
+    assert dqn.munchausen_bonus(torch.tensor([1.0]), values, 0.5, 0.9).item() == pytest.approx(0.9 * 0.5 * np.log(0.5))
+
+
+@pytest.mark.parametrize(("dead", "weight"), [(True, 0), (False, 0.25)])
+def test_a_return_stops_with_its_episode_and_only_a_time_out_bootstraps(dead, weight):
+    replay = Replay(64, 1, spaces.Box(0, 9, (1,)), 1)
+    now = Situations(np.zeros((1, 1)), np.zeros(1), np.zeros((1, 0)), np.zeros((1, 1)))
+    for step, reward in enumerate([1, 2, 100, 100, 100]):
+        replay.add(now, np.array([step == 2]), np.zeros(1), np.array([reward]), np.array([dead and step == 1]))
+    assert [part.item() for part in replay.returns(np.array([0]), 4, 0.5)] == [2, 2, weight]
+    assert 2 not in replay.sample(100, 1, np.random.default_rng(0))
+
+
+def test_the_action_table_forgets_descriptions_that_are_out_of_use(monkeypatch):
+    monkeypatch.setattr(action_table, "_COMPACT_ABOVE", 50)
+    table, random, mask = action_table.ActionTable(3), np.random.default_rng(0), np.ones((2, 5))
+    kept = table.identify(first := random.random((2, 5, 3), np.float32), mask)
+    for _ in range(100):
+        table.identify(random.random((2, 5, 3), np.float32), mask)
+        table.forget_unused(kept)
+    assert len(table.descriptions) <= 60
+    assert np.array_equal(table.descriptions[kept], first)

@@ -1,0 +1,66 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pickset.errors import PicksetError
+from pickset.runs.directory import open_run, start_run
+from pickset.runs.files import replacing
+from pickset.runs.tensors import load_arrays, save_arrays
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (file := tmp_path / "weights").write_text("old")
+    with pytest.raises(PicksetError, match="No space left"), replacing(file) as scratch:
+        scratch.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(file, "old")]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 255))
+def test_a_changed_byte_is_never_read_as_other_numbers(tmp_path_factory, place, flip):
+    file = tmp_path_factory.getbasetemp() / "flipped.safetensors"
+    save_arrays(file, {"a": np.arange(20.0)}, {"steps": 12})
+    content = bytearray(file.read_bytes())
+    content[place % len(content)] ^= flip
+    file.write_bytes(content)
+    try:
+        arrays, note = load_arrays(file)
+    except PicksetError as error:
+        assert file.name in str(error)
+    else:
+        assert (arrays["a"].tolist(), note) == (list(range(20)), {"steps": 12})
+
+
+def test_a_folder_with_other_things_in_it_is_left_alone(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(PicksetError, match="neither an empty folder nor a run"), start_run(tmp_path, "rl", {}):
+        pass
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_another_kind_and_a_later_format_are_refused(tmp_path):
+    with start_run(tmp_path, "buy", {}):
+        pass
+    with pytest.raises(PicksetError, match="a buy run, not a mario run"):
+        open_run(tmp_path, "mario")
+    (tmp_path / "run.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(PicksetError, match="format 99"):
+        open_run(tmp_path)
+
+
+def test_a_damaged_compile_cache_is_made_again(tmp_path):
+    def scrambled():
+        code = "from pickset.mario.chance import scramble; print(scramble(7))"
+        return subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PICKSET_CACHE": str(tmp_path)})
+
+    first, cached = scrambled(), list(tmp_path.rglob("*.nb?"))
+    assert cached
+    for file in cached:
+        file.write_bytes(file.read_bytes()[:50])
+    assert scrambled() == first
