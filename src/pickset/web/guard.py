@@ -29,10 +29,10 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        fault = scope["type"] != "lifespan" and self._fault(Headers(scope=scope), scope["path"])
+        fault = scope["type"] != "lifespan" and self.fault(Headers(scope=scope), scope["path"])
         await (refusal(403, fault) if fault else self._app)(scope, receive, send_with_headers)
 
-    def _fault(self, headers: Headers, path: str) -> str | None:
+    def fault(self, headers: Headers, path: str) -> str | None:
         host = headers.get("host", "").lower()
         name = re.sub(r":\d+$", "", host).strip("[]")
         # A site can point its own name at this machine, but it cannot come from a bare address of it.

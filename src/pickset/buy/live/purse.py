@@ -40,8 +40,9 @@ class Purse:
         assert person.state is not None and self.turn.spent is not None and self.turn.money is not None
         state, items = person.state, Counter(person.items())
         paid, lost = self.state.money - state.money, self.items - items
-        refunded = paid < 0 and (bool(lost) or state.armor < self.state.armor)
-        if frozen or (state.round_kills == self.state.round_kills and (paid > 0 or refunded)):
+        shopping = state.round_kills == self.state.round_kills  # a kill is paid for, and a team kill fined
+        refunded = shopping and paid < 0 and (bool(lost) or state.armor < self.state.armor)
+        if frozen or refunded or (shopping and paid > 0):
             # A refund of what was bought unseen, or a late award, means that the round began with more.
             self.turn.money += max(0, -paid - self.turn.spent) * frozen
             self.turn.spent = max(0, self.turn.spent + paid)

@@ -69,7 +69,7 @@ class Tracker:
         self._last_held: dict[str, list[str]] = {}
 
     def update(self, post: Post) -> None:
-        if post.map and post.map.round is None and post.map.mode == "competitive":
+        if post.map and post.map.round is None:
             return  # not from pickset's cfg, and too bare to place in the match
         self._post = post
         if post.map is None:

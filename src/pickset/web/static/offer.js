@@ -1,7 +1,7 @@
 // The grid of Mario's actions, with the agent's value of each.
 import { byId, element } from "./common.js";
 
-const SIGNS = { left: "←", right: "→", down: "↓", up: "↑", NOOP: "·", "+": "", ", ": " | " };
+const SIGNS = { left: "←", right: "→", down: "↓", up: "↑", NOOP: "·", "+": "", ", ": "\n" };
 const grid = byId("offer");
 let shown = [];
 

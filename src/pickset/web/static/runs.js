@@ -10,6 +10,11 @@ const COLUMNS = {
 };
 const short = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
+function roundUp(value) {
+  const unit = 10 ** Math.floor(Math.log10(value || 1)) / 2;
+  return Math.ceil(value / unit) * unit;
+}
+
 export function showRuns({ folder, runs }, watch) {
   if (!runs.length) {
     const hint = `There are no runs in ${folder}. Train one with: pickset mario train --out ${folder}/first`;
@@ -48,7 +53,8 @@ function chart(title, series, name) {
   const all = drawn.flatMap(([, points]) => points);
   const shares = drawn[0][0].startsWith("completion");
   const values = all.map(([, value]) => value);
-  const [low, high, last] = [Math.min(0, ...values), Math.max(1, ...values), Math.max(1, ...all.map(([steps]) => steps))];
+  const [low, high] = [-roundUp(-Math.min(0, ...values)) || 0, roundUp(Math.max(1, ...values))];
+  const last = Math.max(1, ...all.map(([steps]) => steps));
   const x = (steps) => `${(100 * steps) / last}%`;
   const y = (value) => `${(100 * (high - value)) / (high - low)}%`;
   const label = shares ? percent : short;

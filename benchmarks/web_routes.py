@@ -1,0 +1,81 @@
+"""Time each route of a real server on a small input and on one ten times the size.
+
+python benchmarks/web_routes.py
+"""
+
+import itertools
+import json
+import random
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from game_feed import TOKEN, buying_posts
+from served import serving
+from server_log import played_match
+
+from pickset.buy.catalogue import NAMES
+
+SHIPPED = Path(__file__).parents[1] / "src/pickset/mario/shipped/1-1"
+
+
+def add_run(folder, checks):
+    shutil.copytree(SHIPPED, folder, dirs_exist_ok=True)
+    rows = ({"steps": at, "seconds": at, "completion": 0.5, "reward": at, "score": at} for at in range(checks))
+    (folder / "metrics.jsonl").write_text("\n".join(map(json.dumps, rows)))
+
+
+def main(server, runs):
+    def timed(title, method, path, repeats=15, **request):
+        times = []
+        for _ in range(repeats):
+            began = time.perf_counter()
+            response = server.request(method, path, **request).raise_for_status()
+            times.append(1000 * (time.perf_counter() - began))
+        print(f"{method:6} {path.replace(game, 'ID'):32} {title:34} {statistics.median(times):8.1f} ms")
+        return response
+
+    game = "none yet"
+    for path in ("/", "/live", "/review", "/mario", "/static/app.css", "/api/live"):
+        timed("", "GET", path)
+    one = {"side": "T", "player": {"money": 4300}}
+    ten = one | {"mates": [{"money": 9000, "have": "ak47,kevlar"}] * 4, "enemies": [{"money": 3000}] * 5, "round": 9}
+    for path, (title, question) in itertools.product(("/api/advise", "/api/team"), (("1 player", one), ("10", ten))):
+        timed(title, "POST", path, json=question)
+    for title, observer in (("1 player", False), ("10", True)):
+        timed(title, "POST", "/feed", json=next(buying_posts(random.Random(0), observer)))
+    for count in (4, 40):
+        timed(f"{count} items", "PUT", "/api/live/loadouts", json={"T": NAMES[:count]})
+
+    timed("first call, which starts a worker", "POST", "/api/review/prepare", 1)
+    logs = [played_match(24, first_account=100 * at).bytes() for at in range(1, 11)]
+    for count in (1, 10):
+        content = b"".join(logs[:count])
+        timed(f"log of {count} x 24 rounds, {len(content) / 1e6:.1f} MB", "POST", "/api/review", 3, content=content)
+
+    timed("first call, which starts a worker", "GET", "/api/mario", 1)
+    for count in (32, 320):
+        for at in range(count):
+            add_run(runs / f"run-{at:03}", 30)
+        timed(f"{count} runs", "GET", "/api/mario", 5)
+    for checks in (30, 300):
+        add_run(runs / "run-319", checks)
+        timed(f"{checks} checks, of the 320th run", "GET", "/api/mario/curves", params={"run": "run-319"})
+    timed("first call, with compiled code cached", "POST", "/api/mario/games", 1, json={})
+    game = timed("", "POST", "/api/mario/games", 5, json={}).json()["game"]
+    timed("", "POST", f"/api/mario/games/{game}/step", 100)
+    for count in (6, 64):
+        timed(f"{count} unseen actions", "POST", f"/api/mario/games/{game}/offer", json={"unseen": list(range(count))})
+    timed("", "DELETE", f"/api/mario/games/{game}", 1)
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder, serving(folder, "--token", TOKEN, "--runs", folder) as client:
+        client.get("/")
+        print(f"Started in {time.perf_counter() - started:.1f} s")
+        main(client, Path(folder))
