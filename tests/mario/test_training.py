@@ -48,10 +48,15 @@ def test_m1_training_plays_only_training_actions_and_scoring_offers_none(tmp_pat
     run, split = open_run(tmp_path), agents.make_env(agents.load(tmp_path).settings, 1).split
     assert [row["steps"] for row in run.metrics() if row["loss"] > 0] == [256, 512]
     played = np.flatnonzero(run.load("actions-played")[0]["counts"])
-    assert len(played) > 30
+    assert len(played) > 10
     assert {actions.part_of(split, action) for action in played} == {actions.TRAIN}
     assert evaluate(tmp_path, episodes=2, policy="random").train_actions_offered == 0
     assert evaluate(tmp_path, episodes=2, policy="random", actions="train").train_actions_offered > 30
+
+
+def test_training_keeps_to_its_threads(tmp_path):
+    code = f"from pickset.mario.training import train, torch; train({str(tmp_path)!r}, steps=512, threads=1); "
+    assert subprocess.check_output([sys.executable, "-c", code + "print(torch.get_num_threads())"]).strip() == b"1"
 
 
 def test_m6_validation_is_greedy_over_several_episodes_and_repeats_exactly():

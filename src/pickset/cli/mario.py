@@ -39,7 +39,7 @@ def train(
     minutes: Minutes = None,
     steps: Steps = None,
     changes: Changes = None,
-    threads: Annotated[int | None, Option(min=1, help="By default one for each core.")] = None,
+    threads: Annotated[int | None, Option(min=1, help="By default one for each core, up to 8.")] = None,
     rom: Rom = None,
     device: Device = "cpu",
     as_json: AsJson = False,

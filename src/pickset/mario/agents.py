@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium.vector import VectorEnv
 
 from pickset.errors import PicksetError
@@ -25,7 +26,7 @@ def make_env(settings: Settings, count: int, **options: Any) -> MarioVectorEnv:
     if settings.actions in FIXED_SETS:
         options["actions"] = settings.actions
     shared = {name: getattr(settings, name) for name in ("level", "observation", "presses", "hold_out", "split_seed")}
-    return MarioVectorEnv(count, **shared | options)
+    return MarioVectorEnv(count, **shared | {"threads": min(torch.get_num_threads(), count // 8 or 1)} | options)
 
 
 def as_described(env: VectorEnv, learned: np.ndarray | None) -> VectorEnv:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
-import numba
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
@@ -16,6 +15,7 @@ from pickset.mario import batch, game, pixels, tiles
 from pickset.mario.levels import level_start, parse_levels
 from pickset.mario.rom import load_rom
 from pickset.nes.console import Console
+from pickset.runs.workers import cores
 
 Observation = dict[str, np.ndarray]
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 15}
@@ -81,7 +81,7 @@ class MarioVectorEnv(VectorEnv):
         self.starts = self.level_starts[np.arange(num_envs) % len(self.levels)]
         self.games = np.zeros(0, game.GAME)
 
-        self._threads = min(threads or num_envs // 8 or 1, num_envs, numba.get_num_threads())
+        self._threads = min(threads or num_envs // 8 or 1, num_envs, cores())
         self._tiles_shape = (num_envs * (observation != "pixels"), tiles.SIZE)
         stacks = np.zeros((num_envs * (observation != "tiles"), *_PIXEL_SPACE.shape), np.uint8)
         self._drawing = (self.console.tiles, np.zeros(self._threads, pixels.SCRATCH), stacks)

@@ -27,6 +27,7 @@ from pickset.runs.progress import progress_bar
 from pickset.runs.torch_state import pick_device
 
 DEFAULT_MINUTES = 10.0
+_MOST_THREADS = 8  # by default: the networks are too small to keep more busy
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,8 @@ def train(
     named = {"level": ",".join(parse_levels(level)), "seed": seed, "split_seed": split_seed}
     settings = make_settings(preset, named | dict(changes or {}))
     pick_device(device)
-    if threads is not None:
-        torch.set_num_threads(max(threads, 1))
-    rows = _train(Path(out), settings, budget, {"rom": rom, "threads": torch.get_num_threads()}, device, quiet)
+    machine = {"rom": rom, "threads": min(torch.get_num_threads(), _MOST_THREADS) if threads is None else threads}
+    rows = _train(Path(out), settings, budget, machine, device, quiet)
     best, last = kept_row(rows), rows[-1]
     summary = f"{'Solved' if last['solved'] else 'Stopped'} after {last['steps']:,} steps and {last['seconds']:.0f} s. "
     summary += f"The agent finishes {best['completion']:.0%} of episodes with validation actions."
@@ -94,6 +94,7 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
     # Environments first: they check the ROM and the settings before anything is written, and they compile.
     game, validate = training_env(settings, **machine), Validation(settings, **machine)
     game.reset()
+    torch.set_num_threads(machine["threads"])  # Numba's first parallel call resets the OpenMP count that torch shares
     with start_run(out, agents.KIND, settings) as run:
         began = time.monotonic()
         teacher = None
