@@ -1,10 +1,11 @@
 """How long the game waits for an answer, and a player for advice, while the server is busy with other things.
 
-    python benchmarks/web_live.py [--load mario upload] [--posts 300]
+    python benchmarks/web_live.py [--load mario upload] [--posts 200]
 
 A real server and Chromium. `mario` plays at game speed in a second tab, and `upload` reviews a match log again and
-again. Each timed post changes the advice, and is followed at once by two heartbeats, which arrive while the model is
-working. Advice counts as shown at the browser's first frame after the page has changed.
+again, and sends 300 MB after every tenth. Each timed post changes the advice, and is followed at once by two
+heartbeats, which arrive while the model is working. Advice counts as shown at the browser's first frame
+after the page has changed.
 """
 
 import argparse
@@ -33,9 +34,12 @@ KEEP_PLAYING = """() => setInterval(() => {
 
 
 def upload_until(done, address, finished):
-    content = played_match(24).bytes()
-    while not done.is_set():
-        finished.append(httpx.post(f"{address}/api/review", content=content, timeout=60, trust_env=False).is_success)
+    log = played_match(24).bytes()
+    with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+        while not done.is_set():
+            finished.append(client.post("/api/review", content=log).is_success)
+            if len(finished) % 10 == 0:  # as much to receive as a demo, though it is then refused
+                client.post("/api/review", content=itertools.repeat(bytes(1_000_000), 300))
 
 
 def time_posts(server, page, posts):
@@ -52,13 +56,15 @@ def time_posts(server, page, posts):
 
 
 def summary(times):
-    return f"median {np.median(times):5.1f}, 99th {np.percentile(times, 99):5.1f}, most {max(times):5.1f} ms of {len(times)}"
+    return "median {:5.1f}, 99th {:5.1f}, most {:5.1f} ms of {}".format(
+        *np.percentile(times, [50, 99, 100]), len(times)
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--load", nargs="*", choices=["mario", "upload"], default=["mario", "upload"])
-    parser.add_argument("--posts", type=int, default=300)
+    parser.add_argument("--posts", type=int, default=200)
     options, done, uploads, steps = parser.parse_args(), threading.Event(), [], []
     with tempfile.TemporaryDirectory() as folder, serving(folder, "--token", TOKEN) as server, chromium() as browser:
         uploading = threading.Thread(target=upload_until, args=(done, server.address, uploads))

@@ -240,7 +240,7 @@ def test_advice_is_legal_whatever_is_bought_dropped_or_missed(seed, observer):
 
 
 @pytest.mark.parametrize(
-    ("name", "players", "posts"), [("cs2-player.jsonl", 1, 24), ("csgo-observer.jsonl.gz", 10, 33)]
+    ("name", "players", "posts"), [("cs2-player.jsonl", 1, 25), ("csgo-observer.jsonl.gz", 10, 33)]
 )
 def test_the_recorded_feeds_get_legal_advice_in_every_competitive_freeze_time(shared_data, live, name, players, posts):
     advised = Counter()

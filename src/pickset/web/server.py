@@ -5,13 +5,13 @@ import gc
 import socket
 from collections.abc import Callable
 
-import torch
 import uvicorn
 
 from pickset.buy.live.config import address
 from pickset.errors import PicksetError
 from pickset.web.app import create_app
 from pickset.web.settings import Settings
+from pickset.web.worker import use_one_thread
 
 
 class _Server(uvicorn.Server):
@@ -25,7 +25,7 @@ def serve(settings: Settings | None = None, on_ready: Callable[[str], object] = 
     """Serve the app, and call `on_ready` with its address. A script that calls this needs its `__main__` guard."""
     settings = settings or Settings()
     with _listen(settings.host, settings.port) as listener:
-        torch.set_num_threads(1)  # quicker for one question, and the game needs the other cores
+        use_one_thread()
         app = create_app(settings)
         gc.freeze()  # a full collection would walk all of torch, and hold the feed up
         config = uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2)

@@ -2,9 +2,13 @@
 
 import asyncio
 import contextlib
+import functools
 import importlib
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
+
+import threadpoolctl
+import torch
 
 from pickset.errors import PicksetError
 from pickset.runs.workers import executor
@@ -37,9 +41,14 @@ class Worker:
             raise _Dropped  # leaving `executor` by an exception drops its jobs and does not wait for them
 
 
-def _call(function: str, *arguments: Any) -> Any:
-    import torch
-
+@functools.cache
+def use_one_thread() -> None:
+    """Work this small is several times quicker on one thread, and the game needs the other cores."""
     torch.set_num_threads(1)
+    threadpoolctl.threadpool_limits(1, "blas")
+
+
+def _call(function: str, *arguments: Any) -> Any:
+    use_one_thread()
     module, _, name = function.partition(":")
     return getattr(importlib.import_module(module), name)(*arguments)
