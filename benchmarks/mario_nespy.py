@@ -42,6 +42,5 @@ for episode in range(episodes):
     finished += info["flag_get"]
     rewards.append(total)
 low, high = wilson_interval(finished, episodes)
-print(
-    f"Finished {finished} of {episodes} ({low:.0%} to {high:.0%}), reward {np.mean(rewards):.0f} +- {np.std(rewards):.0f}"
-)
+spread = f"{np.mean(rewards):.0f} +- {np.std(rewards):.0f}"
+print(f"Finished {finished} of {episodes} ({low:.0%} to {high:.0%}), reward {spread}")
