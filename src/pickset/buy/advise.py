@@ -13,6 +13,7 @@ from pickset.buy.economy import BUY_KINDS, buy_kind, cash_after_loss
 from pickset.buy.features import Hidden, Observer
 from pickset.buy.model import search
 from pickset.buy.model.encoder import State
+from pickset.buy.model.outcomes import outlook
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.question import Match, Player, Question, pose
 from pickset.buy.rules import Gifts
@@ -63,7 +64,8 @@ def advise(
     kinds = np.bincount(kind_of(question, 0, baskets), probability, len(BUY_KINDS)) / probability.sum()
     baskets, probability = baskets[:top], probability[:top]
     moved = influences(model, question, np.zeros(len(baskets), int), baskets, state, gates, facts, "none")
-    advice = [describe(question, 0, *entry) for entry in zip(baskets, probability, moved, strict=True)]
+    drops = outlook(model.network, state).drop_chance(0, question.rounds.held[question.rows[0]], baskets)
+    advice = [describe(question, 0, *entry) for entry in zip(baskets, probability, moved, drops, strict=True)]
     return Advice(advice, {name: round(share, 4) for name, share in zip(BUY_KINDS, kinds.tolist(), strict=True)})
 
 
@@ -142,6 +144,7 @@ def describe(
     basket: np.ndarray,
     probability: float,
     moved: dict[str, float],
+    drop: float = 0.0,
     gained: np.ndarray | None = None,
 ) -> Basket:
     """A basket in a player's terms. `gained` is what the player ends up with, if gifts make that differ."""
@@ -153,7 +156,7 @@ def describe(
     next_cash = None if resets else cash_after_loss(left, int(np.nan_to_num(losses)), catalogue.rules)
     kind, items = int(kind_of(question, player, gained)), to_names(remaining)
     why = [
-        reasons.about_kind(catalogue, kind, rounds.side[row], int(wallet.cash[0]), rounds.held[row], gained),
+        reasons.about_kind(catalogue, kind, rounds.side[row], int(wallet.cash[0]), rounds.held[row], gained, drop),
         reasons.about_next_round(catalogue, rounds.side[row], next_cash, losses_known=not np.isnan(losses)),
         *reasons.about_facts(moved),
     ]

@@ -1,29 +1,35 @@
 """Named settings of the one network family: `default`, and one preset for each learned row of the paper's Table 3."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
+
+import msgspec
 
 from pickset.errors import PicksetError
+
+# Checked when a run's settings are read, before any memory is set aside for them.
+Few = Annotated[int, msgspec.Meta(ge=1, le=64)]
+Width = Annotated[int, msgspec.Meta(ge=1, le=2048)]
 
 
 @dataclass(frozen=True)
 class Shape:
     """Which parts the Sequence Reasoner has, and their sizes. The defaults are the paper's."""
 
-    members: int = 1  # networks trained side by side, whose probabilities are averaged
+    members: Few = 1  # networks trained side by side, whose probabilities are averaged
     embedding: Literal["cbow", "attributes"] = "cbow"
-    embedding_width: int = 30
-    attention_width: int = 512
-    width: int = 512
+    embedding_width: Width = 30
+    attention_width: Width = 512
+    width: Width = 512
     facts: bool = False  # also see `features.Facts`
     rae: bool = True  # the round attribute encoder
-    memory: int = 30  # how many earlier rounds it reads
+    memory: Few = 30  # how many earlier rounds it reads
     gates: Literal["none", "hard", "soft"] = "hard"
-    gate_widths: tuple[int, ...] = (512, 1024, 512)
+    gate_widths: tuple[Width, ...] = (512, 1024, 512)
     decoder: Literal["lstm", "bundle"] = "lstm"  # an item at each step, or a whole category in one step
     multi_task: bool = True  # a decoder for each category, or one for all
-    dropout: float = 0.1
-    beam: int = 1
+    dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.1
+    beam: Width = 1
 
 
 @dataclass(frozen=True)

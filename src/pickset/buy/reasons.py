@@ -21,7 +21,10 @@ def _rifle_and_armour(catalogue: Catalogue, side: int, *, vest: bool = False) ->
     return catalogue.prices[RIFLES[side]] + (0 if vest else catalogue.prices[KEVLAR])
 
 
-def about_kind(catalogue: Catalogue, kind: int, side: int, money: int, held: np.ndarray, gained: np.ndarray) -> str:
+def about_kind(
+    catalogue: Catalogue, kind: int, side: int, money: int, held: np.ndarray, gained: np.ndarray, drop: float
+) -> str:
+    """`drop` is the chance that a team-mate hands a gun to a player who buys this."""
     if kind == PISTOL_ROUND:
         return f"Pistol round: ${money:,} buys armour, or else a pistol or utility."
     name = {FULL: "Full buy", ECO: "Eco"}.get(kind, "Force buy")
@@ -29,6 +32,8 @@ def about_kind(catalogue: Catalogue, kind: int, side: int, money: int, held: np.
         return f"{name}: you keep your {ITEMS[NAMES[(held * PRIMARY).argmax()]].title}."
     if kind == FULL:
         return f"{name}: you go in with the {ITEMS[NAMES[(gained * PRIMARY).argmax()]].title} and armour."
+    if drop > 0.5:
+        return f"{name}, unless a team-mate drops you a gun, as happens after {drop:.0%} of such buys."
     needed = _rifle_and_armour(catalogue, side, vest=held[KEVLAR] > 0)
     if money < needed:
         return f"{name}: you are ${needed - money:,} short of a rifle with armour."

@@ -14,7 +14,7 @@ import torch
 
 from pickset.buy.advise import Basket, describe, encode_with_doubts, influences, likely_baskets
 from pickset.buy.catalogue import NAMES, PRIMARY
-from pickset.buy.model.outcomes import Outlook, gift_class, outlook
+from pickset.buy.model.outcomes import Outlook, outlook
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.question import Match, Player, Question, pose
 
@@ -75,7 +75,7 @@ def advise_team(
     moved = influences(model, question, players, baskets, state, gates, facts, "guns")
     return TeamAdvice(
         [
-            describe(question, at, role.basket, role.probability, moved[at], gained[at])
+            describe(question, at, role.basket, role.probability, moved[at], gained=gained[at])
             for at, role in enumerate(chosen)
         ],
         [Gift(NAMES[gun], giver, receiver) for (giver, gun), receiver in zip(guns, receivers, strict=True)],
@@ -94,8 +94,7 @@ def _roles(
     kept = _SINGLES[np.where(keepable, liking, -np.inf).argmax(1)] * keepable
     given = baskets * PRIMARY - kept
     legal = own.can_buy((baskets - given)[:, None])[:, 0]
-    unarmed = ~(baskets + held)[:, PRIMARY].any(1)
-    receives = unarmed * expected.receives[player, gift_class(held, baskets)]
+    receives = expected.drop_chance(player, held, baskets)
 
     weights = {count: probability * (1 - receives) * (given.sum(1) == count) for count in range(3)}
     weights[-1] = probability * receives

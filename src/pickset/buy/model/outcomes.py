@@ -25,6 +25,10 @@ class Outlook:
     carries: np.ndarray  # (B, items): the logit of ending up with each item
     receives: np.ndarray  # (B, gift class): the chance that a player with no primary is handed one
 
+    def drop_chance(self, row: int, held: np.ndarray, baskets: np.ndarray) -> np.ndarray:
+        """For each of a player's baskets (K, items), the chance of being handed a primary after buying it."""
+        return ~(baskets + held)[:, PRIMARY].any(1) * self.receives[row, gift_class(held, baskets)]
+
 
 def gift_class(held: np.ndarray, baskets: np.ndarray) -> np.ndarray:
     """How ready for a gift a basket leaves a player: 0 without armour, 1 with armour and a new pistol, else 2."""
