@@ -24,10 +24,10 @@ from pickset.buy.question import Player
 from pickset.mario import evaluation, training, video
 from pickset.web.report import write_report
 
-HERE = Path(__file__).parent.resolve()
-sys.path.insert(0, str(HERE.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from server_log import played_match
 
+HERE = Path(__file__).parent.resolve()
 # A door is a command line or a function, then its small and its large input.
 COMMANDS = (
     ("{}--help", "", "mario train "),
