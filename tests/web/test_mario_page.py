@@ -1,6 +1,10 @@
 import re
+import shutil
 
 from playwright.sync_api import expect
+
+from pickset.mario import agents
+from pickset.web.mario_runs import list_agents, run_folder
 
 
 def test_pause_step_and_change_the_offer_by_keyboard(page, rom):
@@ -28,8 +32,9 @@ def test_pause_step_and_change_the_offer_by_keyboard(page, rom):
     page.get_by_role("button", name="Take half").press("Enter")
     expect(counts).to_have_text("32 on offer, 32 unseen")
 
+    page.get_by_label("¼").check()  # so that no agent can be dead before the pause
     page.keyboard.press("p")
-    expect(steps).to_have_text(re.compile(r"\d\d"))
+    expect(steps).to_have_text(re.compile(r"[4-9]|\d\d"))
     page.keyboard.press("p")
     expect(page.locator("#play")).to_have_text("Play")
     assert page.locator("canvas").evaluate("canvas => canvas.toDataURL()") != before
@@ -49,13 +54,30 @@ def test_runs_show_their_results_and_curves_and_can_be_watched(page, rom):
     expect(page.locator("#curtain")).not_to_have_class(re.compile("loading"))
 
 
+def test_shipped_agents_that_are_not_one_levels_are_listed_by_name(tmp_path, monkeypatch):
+    for name in ("1-1", "all"):
+        shutil.copytree(agents.SHIPPED / "1-1", tmp_path / name)
+    (manifest := tmp_path / "all/run.json").write_text(manifest.read_text().replace('"1-1"', '"all"'))
+    monkeypatch.setattr(agents, "SHIPPED", tmp_path)
+    listing = list_agents(tmp_path / "none")
+    (other,) = listing["others"]
+    assert (listing["shipped"], other["name"], len(other["levels"])) == (["1-1"], "Shipped: all", 32)
+    assert run_folder(tmp_path / "none", other["name"]) == tmp_path / "all"
+
+
 def test_a_game_plays_to_its_end(server, rom):
-    game = f"/api/mario/games/{server.post('/api/mario/games', json={}).json()['game']}"
+    offers = (server.post("/api/mario/games", json={"actions": "train", "seed": seed}).json() for seed in range(50))
+    game, walk = next(
+        (f"/api/mario/games/{opened['game']}", choice["slot"])
+        for opened in offers
+        for choice in opened["choices"]
+        if choice["name"].replace("B+", "") == "right, right"
+    )
     assert "at least one action" in server.post(f"{game}/offer", json={"take": list(range(64))}).json()["error"]
-    server.post(f"{game}/offer", json={"give": list(range(64))})
-    while (state := server.post(f"{game}/step").json())["outcome"] == "playing" and state["steps"] < 1000:
+    server.post(f"{game}/offer", json={"give": [walk], "take": [slot for slot in range(64) if slot != walk]})
+    while (state := server.post(f"{game}/step").json())["outcome"] == "playing" and state["steps"] < 200:
         pass
-    assert state["x"] > 1000 and state["outcome"] != "playing"
+    assert state["outcome"] == "died" and 100 < state["x"] < 400  # he walks into the first Goomba
     server.delete(game)
     assert "closed" in server.post(f"{game}/step").json()["error"]
 

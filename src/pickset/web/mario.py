@@ -15,7 +15,7 @@ Slots = Annotated[list[int], msgspec.Meta(max_length=64)]
 
 class Opening(msgspec.Struct, forbid_unknown_fields=True):
     level: str = "1-1"
-    run: str | None = None  # its name in the listing; by default the shipped agent
+    run: str | None = None  # an agent's name in the listing; by default the shipped agent of the level
     actions: Literal["train", "validation", "test"] = "test"
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0
 

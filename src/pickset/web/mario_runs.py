@@ -11,7 +11,7 @@ import msgspec
 
 from pickset.errors import PicksetError
 from pickset.mario import agents
-from pickset.mario.levels import LEVELS
+from pickset.mario.levels import LEVELS, parse_levels
 from pickset.mario.validation import PANELS
 from pickset.rl.agent import WEIGHTS
 from pickset.runs.directory import MANIFEST, open_run
@@ -22,15 +22,20 @@ _MAX_POINTS = 300
 
 
 def list_agents(runs: Path) -> dict[str, Any]:
-    found = (_summary(folder, runs) for folder in itertools.islice(_folders(runs), MAX_RUNS))
+    """`shipped` are the levels with an agent of their own, and `others` the shipped agents beyond those."""
+
+    def summaries(named: Iterator[tuple[str, Path]]) -> list[dict[str, Any]]:
+        return list(filter(None, itertools.starmap(_summary, itertools.islice(named, MAX_RUNS))))
+
     shipped = [level for level in LEVELS if (agents.SHIPPED / level).is_dir()]
-    return {"levels": LEVELS, "shipped": shipped, "folder": str(runs), "runs": [run for run in found if run]}
+    found = {"others": summaries(_other_shipped()), "runs": summaries(_runs(runs))}
+    return {"levels": LEVELS, "shipped": shipped, "folder": str(runs)} | found
 
 
 def run_folder(runs: Path, name: str) -> Path:
     """Only a name from the listing opens anything, so none can lead out of `runs`."""
-    for folder in _folders(runs):
-        if folder.relative_to(runs).as_posix() == name:
+    for listed, folder in itertools.chain(_other_shipped(), _runs(runs)):
+        if listed == name:
             return folder
     raise PicksetError(
         f"There is no run {name[:80]!r} in {runs}. Choose one from the list, or serve with other --runs."
@@ -48,33 +53,37 @@ def curves(runs: Path, name: str) -> dict[str, dict[str, list[tuple[int, float]]
     return {title: {metric: points(metric) for metric in metrics} for title, metrics in PANELS.items()}
 
 
-def _folders(runs: Path) -> Iterator[Path]:
-    """Links are not followed."""
+def _other_shipped() -> Iterator[tuple[str, Path]]:
+    return ((f"Shipped: {name}", folder) for name, folder in _runs(agents.SHIPPED) if name not in LEVELS)
+
+
+def _runs(runs: Path) -> Iterator[tuple[str, Path]]:
+    """Each run's name and folder. Links are not followed."""
     for folder, inner, files in os.walk(runs):
-        deep = len(Path(folder).relative_to(runs).parts) >= _MAX_DEPTH
+        within = Path(folder).relative_to(runs)
+        deep = len(within.parts) >= _MAX_DEPTH
         inner[:] = [] if deep or MANIFEST in files else sorted(name for name in inner if not name.startswith("."))
         if MANIFEST in files:
-            yield Path(folder)
+            yield within.as_posix(), Path(folder)
 
 
-def _summary(folder: Path, runs: Path) -> dict[str, Any] | None:
-    summary: dict[str, Any] = {"name": folder.relative_to(runs).as_posix()}
+def _summary(name: str, folder: Path) -> dict[str, Any] | None:
+    summary: dict[str, Any] = {"name": name}
     try:
         run = open_run(folder)
         if run.kind != agents.KIND:
             return None
-        rows = run.metrics() or [{}]
+        rows, level = run.metrics() or [{}], str(run.stored_settings.get("level", LEVELS[0]))
+        summary |= {"level": level, "levels": parse_levels(level), "playable": (folder / WEIGHTS).is_file()}
     except (PicksetError, OSError) as error:
         return summary | {"error": str(error)}
     kept = max(reversed(rows), key=lambda row: row.get("score") or 0)
-    summary |= {"level": run.stored_settings.get("level"), "playable": (folder / WEIGHTS).is_file()}
     summary |= {
         "steps": rows[-1].get("steps"),
         "seconds": rows[-1].get("seconds"),
         "validation": kept.get("completion"),
     }
-    with contextlib.suppress(
-        OSError, msgspec.DecodeError, KeyError, TypeError
-    ):  # only a sweep scores its runs on test actions
+    # Only a sweep scores its runs on test actions.
+    with contextlib.suppress(OSError, msgspec.DecodeError, KeyError, TypeError):
         summary["test"] = msgspec.json.decode((folder / "result.json").read_bytes())["result"]["test"]["completion"]
     return summary

@@ -128,7 +128,7 @@ async function open() {
 
 async function loadListing() {
   const found = await ask("GET", "/api/mario");
-  const runs = found.runs.filter((run) => run.playable);
+  const runs = [...found.others, ...found.runs].filter((run) => run.playable);
   byId("agent").replaceChildren(new Option("Shipped", ""), ...runs.map((run) => new Option(run.name, run.name)));
   byId("level").replaceChildren(...found.levels.map((level) => new Option(level)));
   byId("agent").disabled = byId("level").disabled = false;
@@ -141,11 +141,11 @@ async function loadListing() {
   return found;
 }
 
-/** A run's agent can try any level, and begins on its own. A shipped agent plays only its own. */
-function fitLevels({ runs, shipped }) {
-  const run = runs.find((run) => run.name === byId("agent").value);
+/** A run's agent can try any level, and begins on its own. "Shipped" is each level's own agent. */
+function fitLevels({ others, runs, shipped }) {
+  const run = [...others, ...runs].find((run) => run.name === byId("agent").value);
   for (const option of byId("level").options) option.disabled = !run && !shipped.includes(option.value);
-  const own = run ? String(run.level).split(",") : shipped;
+  const own = run?.levels ?? shipped;
   if (own.length && !own.includes(byId("level").value)) byId("level").value = own[0];
 }
 

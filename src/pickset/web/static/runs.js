@@ -39,6 +39,7 @@ async function showCurves(run, row) {
   for (const other of row.parentNode.children) other.ariaCurrent = other === row;
   try {
     const panels = await ask("GET", `/api/mario/curves?${new URLSearchParams({ run: run.name })}`);
+    if (row.ariaCurrent !== "true") return;
     byId("curves").replaceChildren(...Object.entries(panels).map(([title, series]) => chart(title, series, run.name)));
   } catch (error) {
     byId("curves").replaceChildren(element("p.error", {}, error.message));
