@@ -1,17 +1,22 @@
 """Time each route of a real server on a small input and on one ten times the size.
 
-python benchmarks/web_routes.py
+    python benchmarks/web_routes.py
+
+Times are medians. Memory is the peak of the server and its workers together during those calls, as Linux counts it.
 """
 
 import itertools
 import json
 import random
+import re
 import shutil
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from game_feed import TOKEN, buying_posts
@@ -29,6 +34,15 @@ def add_run(folder, checks):
     (folder / "metrics.jsonl").write_text("\n".join(map(json.dumps, rows)))
 
 
+def take_peak(server):
+    """In megabytes, since the last call."""
+    process, peak = psutil.Process(server.process.pid), 0
+    for member in (process, *process.children()):
+        peak += int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{member.pid}/status").read_text())[1])
+        Path(f"/proc/{member.pid}/clear_refs").write_text("5")
+    return peak * 1024 / 1e6
+
+
 def main(server, runs):
     def timed(title, method, path, repeats=15, **request):
         times = []
@@ -36,7 +50,8 @@ def main(server, runs):
             began = time.perf_counter()
             response = server.request(method, path, **request).raise_for_status()
             times.append(1000 * (time.perf_counter() - began))
-        print(f"{method:6} {path.replace(game, 'ID'):32} {title:34} {statistics.median(times):8.1f} ms")
+        figures = f"{statistics.median(times):8.1f} ms {take_peak(server):5.0f} MB"
+        print(f"{method:6} {path.replace(game, 'ID'):28} {title:38} {figures}")
         return response
 
     game = "none yet"

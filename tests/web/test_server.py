@@ -1,13 +1,16 @@
 import http.client
+import mimetypes
 
 import psutil
 import pytest
 from game_feed import Game
 from server_log import played_match
 from starlette.datastructures import Headers
+from starlette.responses import FileResponse
 
 from pickset.errors import PicksetError
 from pickset.web import review
+from pickset.web.app import create_app
 from pickset.web.guard import Guard
 from pickset.web.server import serve
 from pickset.web.settings import Settings
@@ -27,6 +30,12 @@ def raw(server, method, path, **headers):
 def test_it_listens_on_this_machine_only(server):
     listening = [c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"]
     assert listening == ["127.0.0.1"]
+
+
+def test_scripts_are_scripts_whatever_the_windows_registry_says():
+    mimetypes.add_type("text/plain", ".js")
+    create_app(Settings())
+    assert FileResponse("common.js").media_type == "text/javascript"
 
 
 def test_a_port_in_use_is_a_message(server):

@@ -1,6 +1,7 @@
 """The app: its pages, its routes, and what they share."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -25,6 +26,8 @@ from pickset.web.settings import Settings
 from pickset.web.worker import Worker
 
 PAGES = {"/": "advisor", "/live": "live", "/review": "review", "/mario": "mario"}
+# Windows takes these from its registry, where a script is often plain text, and a browser then refuses to run it.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -32,7 +35,8 @@ def create_app(settings: Settings) -> FastAPI:
     model = load_model(settings.model)
     advise("T", Player(800), model=model)  # the first question is the slowest
     thread = ThreadPoolExecutor(1, "advice")
-    feed, reviewer, player = live.Feed(settings, model, thread), Worker("Reading the match"), Worker("Mario")
+    feed = live.Feed(settings, model, thread)
+    reviewer, player = Worker("Reading the match", patient=True), Worker("Mario")
 
     def stop() -> None:
         for part in (feed, reviewer, player):
@@ -55,6 +59,8 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(advisor.routes(settings, model, thread))
     app.include_router(review.routes(settings, reviewer))
     app.include_router(mario.routes(settings, player))
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
     items = {name: {"title": item.title, "kind": item.kind, "side": item.side} for name, item in ITEMS.items()}
     for path, page in PAGES.items():

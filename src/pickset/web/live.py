@@ -74,6 +74,7 @@ class Feed:
                 self._view, self._version = view, self._version + 1
                 self._published.set()
                 self._published = asyncio.Event()
+                await asyncio.sleep(0.002)  # the pages get this advice before work begins on the next
 
     async def _advised(self) -> dict[str, Any]:
         if self._heard is None or time.monotonic() - self._heard > SILENCE_SECONDS:

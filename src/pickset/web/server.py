@@ -10,6 +10,7 @@ import uvicorn
 from pickset.buy.live.config import address
 from pickset.errors import PicksetError
 from pickset.web.app import create_app
+from pickset.web.live import SILENCE_SECONDS
 from pickset.web.settings import Settings
 from pickset.web.worker import use_one_thread
 
@@ -28,7 +29,13 @@ def serve(settings: Settings | None = None, on_ready: Callable[[str], object] = 
         use_one_thread()
         app = create_app(settings)
         gc.freeze()  # a full collection would walk all of torch, and hold the feed up
-        config = uvicorn.Config(app, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2)
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+            timeout_keep_alive=SILENCE_SECONDS,  # the default would close the connection just as a heartbeat is due
+        )
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
         with contextlib.suppress(KeyboardInterrupt):
             on_ready(address(host, listener.getsockname()[1]))

@@ -33,7 +33,9 @@ class Provider(msgspec.Struct):
 
 class Team(msgspec.Struct):
     score: Count = 0
-    consecutive_round_losses: Count | None = None  # despite its name, the loss count: a win lowers it by one
+    consecutive_round_losses: Count | None = (
+        None  # despite its name, the loss count that sets the bonus: it starts at 1
+    )
 
 
 class Map(msgspec.Struct):
