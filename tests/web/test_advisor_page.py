@@ -21,10 +21,11 @@ def test_by_keyboard_the_page_gives_what_the_function_gives(page):
     expect(cards).to_have_count(3)
     for text in (wanted[0].command, *wanted[0].reasons, f"after a loss ${wanted[0].cash_after_loss:,}"):
         expect(cards.first).to_contain_text(text)
+    page.wait_for_url("**money=4300**utility=smokegrenade**")
+    page.evaluate("() => { window.setTimeout = () => 0; }")  # or a busy machine misses the moment of "Copied"
     page.get_by_role("button", name="Copy").first.press("Enter")
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == next(b.command for b in wanted if b.command)
-    page.wait_for_url("**money=4300**utility=smokegrenade**")
     page.reload()
     expect(cards.first).to_contain_text(wanted[0].reasons[-1])
     assert page.fits_a_phone()
@@ -32,26 +33,31 @@ def test_by_keyboard_the_page_gives_what_the_function_gives(page):
 
 def test_a_gun_that_the_loadout_lacks_is_not_advised(page):
     page.goto("/#side=CT&money=5200")
-    rifles = page.locator("#advice [data-item^=m4a1]")
-    expect(rifles.first).to_be_visible()
+    gun = page.locator("#advice :is(.rifle, .sniper, .smg)").first.get_attribute("data-item")
     page.get_by_text("Loadout").first.click()
-    for gun in ("m4a1", "m4a1_silencer"):
-        page.uncheck(f"[name=loadout][value={gun}]")
-    expect(rifles).to_have_count(0)
+    page.uncheck(f"[name=loadout][value={gun}]")
+    expect(page.locator(f"#advice [data-item={gun}]")).to_have_count(0)
     page.reload()
-    expect(page.locator("#loadout-count")).to_have_text("2 off")
+    expect(page.locator("#loadout-count")).to_have_text("1 off")
 
 
 def test_the_team_view_shows_who_buys_for_whom(page):
+    def with_a_gift(route):
+        """Whether a model plans one depends on its weights."""
+        plan = route.fetch().json()
+        route.fulfill(json=plan | {"gifts": [{"item": "awp", "giver": 0, "receiver": len(plan["players"]) - 1}]})
+
+    page.route("**/api/team", with_a_gift)
     page.goto("/#side=T&money=14000&primary=ak47&armour=kevlar,helmet&view=team&round=9")
     expect(page.locator(".empty")).to_contain_text("team-mate's cash")
     for place, cash in enumerate((2000, 5500, 5500, 5500), 1):
         page.locator("#mates").evaluate("details => details.open = true")
         page.get_by_label(f"Team-mate {place}: cash").fill(str(cash))
     team = [Player(14000, "ak47,kevlar,helmet"), Player(2000), *[Player(5500)] * 3]
-    gift, *_ = advise_team("T", team, match=Match(9)).gifts
-    expect(page.locator(".member")).to_have_count(5)
-    expect(page.locator(".drops")).to_contain_text(f"You → Team-mate {gift.receiver}")
+    costs = [f"Costs ${basket.cost:,}" for basket in advise_team("T", team, match=Match(9)).players]
+    expect(page.locator(".member .figures > :first-child")).to_have_text(costs)
+    expect(page.locator(".drops")).to_contain_text("You → Team-mate 4")
+    expect(page.locator(".member .gift")).to_have_text(["Drops the AWP for Team-mate 4", "Gets the AWP from you"])
     assert page.fits_a_phone()
 
 

@@ -49,7 +49,7 @@ export function showTeam({ players, gifts }, names) {
   const none = !gifts.length && element("p.dim", {}, "Everyone buys for themselves.");
   const overview = element("div.card.drops", {}, element("h3", {}, "Who buys for whom"), drops, none);
   const cards = players.map((basket, at) =>
-    card(basket, { heading: names[at], gifts: giftLines(gifts, at, names), folded: true }),
+    card(basket, { heading: names[at], gifts: giftLines(gifts, at, ["you", ...names.slice(1)]), folded: true }),
   );
   show(`A plan for ${players.length} players, with ${gifts.length} guns dropped.`, [overview, ...cards]);
 }
