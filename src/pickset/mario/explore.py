@@ -11,7 +11,7 @@ import numpy as np
 
 from pickset.errors import PicksetError
 from pickset.mario import actions, ram
-from pickset.mario.chance import below, uniform
+from pickset.mario.chance import below, scramble, uniform
 from pickset.mario.game import FINISHED, PLAYING, begin, new_games, press
 from pickset.nes import layout
 from pickset.nes.memory import copy
@@ -19,7 +19,7 @@ from pickset.runs.kernels import kernel
 
 WARP = 10_000  # the cost of a pipe or a loop: more than any walk, so a route takes only those that it must
 _UNREACHED = 2**30
-_MOST_CELLS, _CELL_BITS = 60_000, 25
+_MOST_CELLS, _SLOTS = 60_000, 2**17
 _ROLLOUTS, _ROLLOUT_STEPS = 128, 30
 _LEAST_STEPS, _MOST_STEPS = 600_000, 60_000_000
 _STARTS_KEPT = 400
@@ -48,8 +48,10 @@ class LevelMap(NamedTuple):
 
 @kernel
 def cell_key(memory: np.ndarray) -> int:
-    # Mazes test Mario as each new page is unpacked, so cells before and after a test must differ.
+    # Mazes test Mario as each new page is unpacked, so cells before and after a test must differ. A loop changes his x
+    # but not what is on the screen, so two pipes can stand at one x, and only their destinations tell them apart.
     key = ram.level_of(memory) * 128 + ram.area_of(memory)
+    key = (key * 256 + memory[ram.PIPE_AREA]) * 256 + memory[ram.PIPE_PAGE]
     key = key * 512 + (ram.x_of(memory, 0) >> 4 & 511)
     key = key * 32 + max(0, min((ram.y_of(memory, 0) + 72) >> 4, 31))
     key = key * 2 + (memory[ram.DRAWN_PAGE] & 1)
@@ -59,19 +61,22 @@ def cell_key(memory: np.ndarray) -> int:
 
 @kernel
 def _visit(game: np.void, cells: np.ndarray, snapshots: np.ndarray, numbers: np.ndarray) -> int:
-    """Count a visit, and return the cell's number. `numbers` holds each key's number plus one, then the count."""
+    """Count a visit, and return the cell's number. `numbers` is a hash table of numbers plus one, then the count."""
     memory = game["console"]
     key = cell_key(memory)
-    slot = key & (2**_CELL_BITS - 1)
+    slot = scramble(key) % _SLOTS
+    while numbers[slot] and cells[numbers[slot] - 1]["key"] != key:
+        slot = (slot + 1) % _SLOTS
     if numbers[slot] == 0:
         numbers[-1] += 1
         numbers[slot] = numbers[-1]
     number = numbers[slot] - 1
     cell = cells[number]
+    cell["key"] = key
     cell["visits"] += 1
     # Keep a quick arrival, but not always the quickest: its lifts and enemies may be badly timed.
     if game["clock"] > cell["clock"] or (game["clock"] > cell["clock"] - 4 and uniform(game) < 0.05):
-        cell["key"], cell["x"], cell["area"] = key, game["x"] & ~15, ram.area_of(memory)
+        cell["x"], cell["area"] = game["x"] & ~15, ram.area_of(memory)
         cell["clock"] = max(cell["clock"], game["clock"])
         cell["settled"] = memory[ram.STANCE] == 0 or memory[ram.AREA_KIND] == 0  # standing or swimming
         copy(snapshots[number], memory)
@@ -138,7 +143,7 @@ def _spread_distances(cells: np.ndarray) -> None:
 def explore(code: int, split: np.void, start: np.ndarray, random: np.random.Generator) -> LevelMap:
     """Map the level that begins at `start`."""
     cells, snapshots = np.zeros(_MOST_CELLS, _CELL), np.zeros((_MOST_CELLS, layout.STATE_SIZE), np.uint8)
-    numbers = np.zeros(2**_CELL_BITS + 1, np.int32)
+    numbers = np.zeros(_SLOTS + 1, np.int32)
     cells["distance"] = _UNREACHED
     game = new_games(1, random)[0]
     begin(game, start)

@@ -17,6 +17,7 @@ CROUCHING = 0x714
 DRAWN_PAGE, DRAWN_COLUMN = 0x725, 0x726  # how far ahead the level has been unpacked
 IN_CLOUDS = 0x743
 AREA_KIND, AREA_NUMBER = 0x74E, 0x74F  # water, ground, underground or castle; and which of that kind
+PIPE_AREA, PIPE_PAGE = 0x750, 0x751  # where a pipe on this screen leads
 POWER = 0x756
 CLOCK_RAN_OUT = 0x759
 STAGE, WORLD, AREA = 0x75C, 0x75F, 0x760
