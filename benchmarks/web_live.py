@@ -1,6 +1,6 @@
 """How long the game waits for an answer, and a player for advice, while the server is busy with other things.
 
-    python benchmarks/web_live.py [--load mario upload] [--posts 200]
+    python benchmarks/web_live.py [--load mario upload] [--view player observer] [--posts 200]
 
 A real server and Chromium. `mario` plays at game speed in a second tab, and `upload` reviews a match log again and
 again, and sends 300 MB after every tenth. Each timed post changes the advice, and is followed at once by two
@@ -64,6 +64,7 @@ def summary(times):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--load", nargs="*", choices=["mario", "upload"], default=["mario", "upload"])
+    parser.add_argument("--view", nargs="+", choices=["player", "observer"], default=["player", "observer"])
     parser.add_argument("--posts", type=int, default=200)
     options, done, uploads, steps = parser.parse_args(), threading.Event(), [], []
     with tempfile.TemporaryDirectory() as folder, serving(folder, "--token", TOKEN) as server, chromium() as browser:
@@ -81,7 +82,7 @@ def main():
         page.wait_for_selector(".rest")
         page.evaluate(WATCH)
         began = time.monotonic()
-        for view in ("player", "observer"):
+        for view in options.view:
             posts = itertools.islice(buying_posts(random.Random(0), observer=view == "observer"), options.posts)
             answered, shown = time_posts(server, page, posts)
             print(f"{view:8}  feed: {summary(answered)}\n{'':8}  page: {summary(shown)}")

@@ -57,7 +57,7 @@ def create_app(settings: Settings) -> FastAPI:
         app.add_exception_handler(kind, _refuse)
     app.include_router(live.routes(feed))
     app.include_router(advisor.routes(settings, model, thread))
-    app.include_router(review.routes(settings, reviewer))
+    app.include_router(review.routes(settings, reviewer, feed.turn))
     app.include_router(mario.routes(settings, player))
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)

@@ -35,6 +35,7 @@ class Feed:
         self._heard: float | None = None
         self._refused = self._stopped = False
         self._due, self._published = asyncio.Event(), asyncio.Event()
+        self.turn = asyncio.Lock()  # held while advice is worked out; bulk work queues for it, a piece at a time
         self._view = self._describe(Situation("waiting"))
         self._version = time.time_ns() // 1_000_000  # so that a page from before a restart never seems up to date
 
@@ -65,7 +66,8 @@ class Feed:
             await _wait(self._due, 2)  # to notice silence, and a new cfg
             self._due.clear()
             try:
-                view = await self._advised()
+                async with self.turn:
+                    view = await self._advised()
             except Exception as error:  # one strange post must not end the advice for the match
                 if not isinstance(error, PicksetError) and self._view.get("error") != str(error):
                     logging.getLogger(__name__).exception("Live advice failed")

@@ -14,7 +14,8 @@ from pickset.web.worker import Worker
 MAX_BYTES = 1_000_000_000
 
 
-def routes(settings: Settings, worker: Worker) -> APIRouter:
+def routes(settings: Settings, worker: Worker, turn: asyncio.Lock) -> APIRouter:
+    """An upload stands still while live advice holds `turn`, since the two would share the interpreter."""
     router = APIRouter(prefix="/api/review")
 
     @router.post("")
@@ -24,6 +25,8 @@ def routes(settings: Settings, worker: Worker) -> APIRouter:
             with (path := Path(folder, "upload")).open("wb") as file:
                 async for chunk in chunks(request, MAX_BYTES):
                     await asyncio.to_thread(file.write, chunk)
+                    async with turn:  # never held across a write, which a slow disk can stall
+                        pass
             options = name[-200:], match, settings.model, settings.overrides
             return HTMLResponse(await worker.run("pickset.web.report:report_upload", path, *options))
 
