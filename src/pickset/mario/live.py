@@ -93,11 +93,12 @@ class LiveGame:
         if self._fixed:
             raise PicksetError("This agent knows only its fixed actions. Choose one trained with the default preset.")
         env = self._env
+        candidates = self._random.permutation(action_sets.KINDS ** env.buttons.shape[2])[:2000]
+        unseen = np.array(list(filter(self._unseen, candidates)))
         for slot in slots:
             self.allow(slot, True)
-            candidates = self._random.permutation(action_sets.KINDS ** env.buttons.shape[2])[:2000]
-            ranked = sorted(filter(self._unseen, candidates), key=set(env.ids[0].tolist()).__contains__)
-            env.ids[0, slot] = ranked[0]
+            fresh = unseen[~np.isin(unseen, env.ids[0])]
+            env.ids[0, slot] = self._random.choice(fresh if len(fresh) else unseen)
         action_sets.spell_out(env.ids[0], env.buttons[0], env.descriptions[0])
 
     def step(self) -> list[Press]:
