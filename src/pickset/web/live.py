@@ -90,7 +90,7 @@ class Feed:
         return view
 
     def _describe(self, situation: Situation) -> dict[str, Any]:
-        view = asdict(replace(situation, buyers=[])) | {"teams": []}
+        view: dict[str, Any] = asdict(replace(situation, buyers=[])) | {"teams": []}
         del view["buyers"]
         if situation.status == "waiting":
             view |= {"configured": bool(self._token or config.stored_digest()), "refused": self._refused}

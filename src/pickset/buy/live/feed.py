@@ -90,7 +90,7 @@ class Person(msgspec.Struct):
 def _copies(weapon: Weapon) -> int:
     """Two flashes are one entry with two rounds of ammunition."""
     name = item_name(weapon.name)
-    return min(max(weapon.ammo_reserve, 1), ITEMS[name].carry) if name in ITEMS else 0
+    return min(max(weapon.ammo_reserve, 1), ITEMS[name].carry) if name and name in ITEMS else 0
 
 
 class Post(msgspec.Struct):
