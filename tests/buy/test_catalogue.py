@@ -15,6 +15,8 @@ from pickset.buy.catalogue import (
     read_overrides,
     to_counts,
 )
+from pickset.buy.situations import to_rounds
+from pickset.buy.table import read_table
 from pickset.errors import PicksetError
 
 
@@ -98,6 +100,22 @@ def test_a_win_lowers_the_loss_count_and_once_cleared_it():
     assert (economy.loss_count(results, now), economy.loss_count(results, old)) == (3, 0)
     assert economy.cash_after_loss(100, economy.loss_count([], now), now) == 2000
     assert economy.cash_after_loss(15_000, 4, now) == 16_000
+
+
+@pytest.mark.parametrize(
+    ("results", "cs2", "csgo"), [([0, 1], 0, 1), ([0, 0, 0, 1], 2, 3), ([0, 0, 0, 0, 1, 1], 2, 2), ([1, 0, 0], 2, 2)]
+)
+def test_in_cs2_a_win_also_undoes_the_loss_before_it(results, cs2, csgo):
+    assert [economy.loss_count(results, load_catalogue(game).rules) for game in ("cs2", "csgo")] == [cs2, csgo]
+
+
+def test_the_loss_count_explains_real_payments(shared_data):
+    rounds = to_rounds(read_table(shared_data / "cs2" / "rounds.csv").filter(split="train"))
+    last, quiet = rounds.past[:, 0], rounds.table["bomb_planted"].to_numpy() == 0
+    plain_loss = quiet & (rounds.side == 0) & (rounds.won == 0) & (rounds.died == 1) & (rounds.points == 0)
+    paid = (rounds.money - (rounds.money - rounds.spent)[last])[(rounds.before > 0) & plain_loss[last]]
+    owed = economy.loss_bonus(rounds.losses[last[(rounds.before > 0) & plain_loss[last]], 0], load_catalogue().rules)
+    assert len(paid) > 1000 and (paid == owed).mean() > 0.9
 
 
 @pytest.mark.parametrize(

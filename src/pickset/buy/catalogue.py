@@ -56,6 +56,7 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     max_loss_count: Count
     first_loss_count: Annotated[int, msgspec.Meta(ge=0, le=100)]
     win_clears_losses: bool
+    win_undoes_last_loss: bool  # the first loss after a win pays one step less than the last loss did
 
 
 class Change(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

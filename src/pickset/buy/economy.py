@@ -23,8 +23,11 @@ def loss_count(results: ArrayLike, rules: Rules) -> np.ndarray:
     """A team's loss count after these rounds of one half, along the last axis: 1 is a win, 0 a loss, NaN is skipped."""
     results = np.asarray(results, np.float32)
     count = np.full(results.shape[:-1], rules.first_loss_count)
+    previous = count  # as it stood before the latest round, if that was a loss
     for won in np.moveaxis(results, -1, 0):
-        after_win = 0 if rules.win_clears_losses else np.maximum(count - 1, 0)
+        lowered = np.maximum((previous if rules.win_undoes_last_loss else count) - 1, 0)
+        after_win = 0 if rules.win_clears_losses else lowered
+        previous = np.where(won == 1, after_win, np.where(won == 0, count, previous))
         count = np.where(won == 1, after_win, np.where(won == 0, np.minimum(count + 1, rules.max_loss_count), count))
     return count
 
