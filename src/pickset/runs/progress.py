@@ -19,7 +19,9 @@ def progress_bar(title: str, *, quiet: bool = False) -> Iterator[Callable[[float
     console = Console(stderr=True)
     columns = (BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False))
     hidden = quiet or not console.is_terminal
-    with Progress(title, *columns, console=console, disable=hidden, refresh_per_second=2) as bar:
+    # The pace is taken over an hour, since a sweep reports only when a run ends.
+    bar = Progress(title, *columns, console=console, disable=hidden, refresh_per_second=2, speed_estimate_period=3600)
+    with bar:
         task = bar.add_task("", total=1.0)
         tenths = 0
 
@@ -28,8 +30,8 @@ def progress_bar(title: str, *, quiet: bool = False) -> Iterator[Callable[[float
             bar.update(task, completed=fraction, description=status)
             if hidden and not quiet and int(fraction * 10) > tenths:
                 tenths = int(fraction * 10)
-                left = bar.tasks[0].time_remaining or 0
-                tell(f"{title} {min(fraction, 1):.0%}, {left:.0f} s left. {status}")
+                left = "" if (seconds := bar.tasks[0].time_remaining) is None else f", {seconds:.0f} s left"
+                tell(f"{title} {min(fraction, 1):.0%}{left}. {status}")
 
         yield show
 
