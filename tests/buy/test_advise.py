@@ -87,6 +87,17 @@ def test_a_basket_that_counts_on_a_drop_says_so():
     assert any("team-mates" in reason for reason in best.reasons[1:])
 
 
+def test_leaving_out_the_explanation_changes_no_basket():
+    team = [Player(2400), Player(12_000, "ak, vesthelm")]
+    for ask in (
+        lambda explain: advise("T", team[0], mates=team[1:], explain=explain).advice,
+        lambda explain: advise_team("T", team, explain=explain).players,
+    ):
+        full, brief = ask(True), ask(False)
+        assert [basket.items for basket in full] == [basket.items for basket in brief]
+        assert len(full[0].reasons) > len(brief[0].reasons)
+
+
 def test_a_loadout_without_the_usual_rifle_gets_another():
     allow = [name for name in NAMES if name != "ak47"]
     assert {"galilar", "sg556"} & set(advise("T", Player(5500, allow=allow)).advice[0].items)

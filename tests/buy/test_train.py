@@ -2,11 +2,13 @@ import signal
 
 import polars as pl
 import pytest
+import torch
 from toy_matches import tiny, toy_table
 
 from pickset.buy.advise import advise
 from pickset.buy.evaluate import evaluate
 from pickset.buy.likelihood import LikelihoodLearner
+from pickset.buy.model.muon import orthogonalised
 from pickset.buy.predict import predict
 from pickset.buy.question import Player
 from pickset.buy.reptile import ReptileLearner
@@ -29,6 +31,13 @@ def weights(folder, name="default", table=SMALL, **options):
 
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_muon_evens_out_each_members_step_apart_from_the_others():
+    gradients = torch.randn(2, 40, 16, generator=torch.Generator().manual_seed(0)) * torch.logspace(0, -1, 16)
+    steps = orthogonalised(gradients)
+    assert (torch.linalg.svdvals(steps) - 1).abs().max() < 0.35 and (steps * gradients).sum() > 0
+    assert torch.allclose(steps[0], orthogonalised(gradients[:1])[0], atol=1e-4)
 
 
 def test_it_learns_the_toy_rule(toy, toy_run):

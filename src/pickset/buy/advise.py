@@ -51,15 +51,19 @@ def advise(
     enemies: Sequence[Player] = (),
     match: Match | None = None,
     top: int = 3,
+    explain: bool = True,
     model: Model | Path | str | None = None,
 ) -> Advice:
-    """The `top` likeliest baskets for the player's own use. `advise_team` also plans gifts."""
+    """The `top` likeliest baskets for the player's own use. `advise_team` also plans gifts.
+
+    With `explain` off, the reasons leave out which facts moved the choice, and the answer comes sooner.
+    """
     if not 1 <= top <= MAX_TOP:
         raise PicksetError(f"Cannot list {top} baskets. Ask for 1 to {MAX_TOP}.")
     question = pose(side, [player, *mates], enemies, match or Match())
     model, asker = load_model(model), np.zeros(1, int)
     observer = model.observer(question.rounds)
-    state, gates, facts = encode_with_doubts(model, observer, question, asker)
+    state, gates, facts = encode_with_doubts(model, observer, question, asker, explain)
     baskets, probability = likely_baskets(model, question, asker, state, gates, "none")[0]
     kinds = np.bincount(kind_of(question, 0, baskets), probability, len(BUY_KINDS)) / probability.sum()
     baskets, probability = baskets[:top], probability[:top]
@@ -70,7 +74,7 @@ def advise(
 
 
 def encode_with_doubts(
-    model: Model, observer: Observer, question: Question, players: np.ndarray
+    model: Model, observer: Observer, question: Question, players: np.ndarray, explain: bool
 ) -> tuple[State, torch.Tensor | None, list[str]]:
     """Encode the players as they are, and then again with each of the returned facts hidden."""
     rounds, rows = question.rounds, question.rows[players]
@@ -82,7 +86,7 @@ def encode_with_doubts(
         "losses": not np.isnan(rounds.losses[rows]).all(),
         "clock": question.knows_round,
     }
-    facts = [field.name for field in fields(Hidden) if given[field.name]]
+    facts = [field.name for field in fields(Hidden) if explain and given[field.name]]
     version = np.repeat(np.arange(len(facts) + 1), len(rows))
     hidden = question.hidden(len(version))
     hidden = replace(hidden, **{fact: version == place for place, fact in enumerate(facts, 1)})

@@ -7,6 +7,7 @@ import torch
 from pickset.buy.catalogue import to_counts
 from pickset.buy.features import Hidden
 from pickset.buy.model import search
+from pickset.buy.model.muon import Muon
 from pickset.buy.model.outcomes import outcome_loss
 from pickset.buy.model.store import Model
 from pickset.buy.situations import Rounds, to_rounds
@@ -39,8 +40,7 @@ class LikelihoodLearner:
         self.bare = model.observer(to_rounds(bare, rounds.overrides), trained_on=True)
         self.pool = np.flatnonzero(rounds.has_money & (rounds.carried_known | ~np.isnan(rounds.spent)))
         self.stocked = to_counts(self.settings.withheld) == 0
-        decay = self.settings.schedule.weight_decay
-        self.optimiser = torch.optim.AdamW(self.network.parameters(), betas=(0.9, 0.98), weight_decay=decay, fused=True)
+        self.optimiser = Muon(self.network, self.settings.schedule.weight_decay)
 
     def step(self, step: int, rng: np.random.Generator) -> float:
         schedule, rounds, network = self.settings.schedule, self.rounds, self.network.train()

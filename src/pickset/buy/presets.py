@@ -68,11 +68,11 @@ _DEFAULT = Preset(
         dropout=0.2,
         beam=48,
     ),
-    Schedule("likelihood", steps=1200, rate=4e-3, checks=4, epochs=24, weight_decay=0.1),
+    Schedule("likelihood", steps=800, rate=8e-3, checks=4, epochs=15, weight_decay=0.1),
 )
 
 
-FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=4e-4, epochs=6)
+FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=8e-4, epochs=6)
 
 
 def _paper(**parts: object) -> Preset:

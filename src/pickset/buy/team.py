@@ -49,12 +49,13 @@ def advise_team(
     *,
     enemies: Sequence[Player] = (),
     match: Match | None = None,
+    explain: bool = True,
     model: Model | Path | str | None = None,
 ) -> TeamAdvice:
-    """One legal basket for each of up to five players, and the guns that change hands."""
+    """One legal basket for each of up to five players, and the guns that change hands. `explain` is as in `advise`."""
     question = pose(side, team, enemies, match or Match())
     model, players = load_model(model), np.arange(len(team))
-    state, gates, facts = encode_with_doubts(model, model.observer(question.rounds), question, players)
+    state, gates, facts = encode_with_doubts(model, model.observer(question.rounds), question, players, explain)
     expected = outlook(model.network, state[players])
     likely = likely_baskets(model, question, players, state, gates, "guns")
     options = [_roles(question, player, *likely[player], expected) for player in players.tolist()]

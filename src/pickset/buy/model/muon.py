@@ -1,0 +1,48 @@
+"""Muon (Jordan et al., 2024) for an ensemble. PyTorch's own would treat all members' matrices as one."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from pickset.buy.model.network import Reasoner
+
+_MOMENTUM = 0.95
+_NARROWEST = 16
+_LIKE_ADAM = 0.2  # the size of a typical AdamW step, so that one rate serves both kinds of weight
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Each of (M, rows, columns) with its singular values moved close to 1, by five Newton-Schulz steps."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(5):
+        gram = x @ x.mT
+        x = 3.4445 * x + (2.0315 * gram @ gram - 4.775 * gram) @ x
+    return x
+
+
+class Muon(torch.optim.AdamW):
+    """Orthogonalised momentum for each member's matrices, and AdamW for vectors and narrow matrices."""
+
+    def __init__(self, network: Reasoner, weight_decay: float) -> None:
+        super().__init__(network.parameters(), betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
+        self.members = network.shape.members
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> None:
+        group = self.param_groups[0]
+        for weight in group["params"]:
+            if weight.grad is None or weight.dim() != 2:
+                continue
+            shape = len(weight) // self.members, weight.shape[1]
+            if min(shape) < _NARROWEST:
+                continue
+            if not (state := self.state[weight]):
+                state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))  # AdamW restores a `step`
+            ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
+            change = orthogonalised(ahead.view(-1, *shape)).reshape(weight.shape) * _LIKE_ADAM * max(shape) ** 0.5
+            weight.sub_(change + group["weight_decay"] * weight, alpha=group["lr"])
+            weight.grad = None
+        super().step()
