@@ -3,12 +3,14 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from toy_matches import toy_table
 
 from pickset.buy import predict as predicting
+from pickset.buy import threads
 from pickset.buy.catalogue import NAMES, load_catalogue, to_counts
 from pickset.buy.evaluate import evaluate
 from pickset.buy.metrics import f1
@@ -80,6 +82,13 @@ def test_row_order_other_matches_and_parts_change_nothing(model, monkeypatch):
     mixed = pl.concat([others, MATCH]).sample(fraction=1, shuffle=True, seed=0)
     assert_same(alone, answers(mixed, model).filter(match="m0"))
     assert predict(mixed, model).select(KEY).equals(mixed.select(KEY))
+
+
+def test_threads_change_no_prediction_and_are_left_as_they_were():
+    table = toy_table(3, 12)
+    alone = answers(table, None)
+    with threads.limited(3):
+        assert answers(table, None).equals(alone) and torch.get_num_threads() == 3
 
 
 def test_own_view_is_the_table_without_the_other_nine(model):

@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 
 def test_a_stored_model_of_format_1_still_answers_as_it_did(toy):
-    """It was trained like `toy_run`. If this fails, the network or its inputs have changed, and so must `store.FORMAT`."""
+    """Trained like `toy_run`. If this fails, the network or its inputs have changed, and so must `store.FORMAT`."""
     best = advise("T", Player(4600, id="p1"), mates=[Player(2000, "ak")], match=Match(9), model=STORED).advice[0]
     assert best.items == ["ak47", "smokegrenade", "assaultsuit"]
     assert best.probability == pytest.approx(0.9096, abs=2e-3)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pickset.buy import reasons
+from pickset.buy import reasons, threads
 from pickset.buy.catalogue import to_names
 from pickset.buy.economy import BUY_KINDS, buy_kind, cash_after_loss
 from pickset.buy.features import Hidden, Observer
@@ -43,6 +43,7 @@ class Advice:
 
 
 @torch.no_grad()
+@threads.limited(1)
 def advise(
     side: str,
     player: Player,

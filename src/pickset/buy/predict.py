@@ -1,6 +1,8 @@
 """Predict what each player of a table buys."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 import polars as pl
 import torch
 
-from pickset.buy import reptile
+from pickset.buy import reptile, threads
 from pickset.buy.catalogue import NAMES, Overrides, spell, to_names
 from pickset.buy.features import Observer
 from pickset.buy.metrics import f1
@@ -20,6 +22,7 @@ from pickset.buy.spreadsheet import write_csv
 from pickset.errors import PicksetError
 
 _BATCH = 128
+_MOST_THREADS = 4  # a batch to each; more would wait for the interpreter
 _PART = 20_000
 FORECAST = np.dtype(
     [
@@ -32,7 +35,7 @@ FORECAST = np.dtype(
 )
 
 
-@torch.no_grad()
+@threads.limited()
 def forecast(model: Model, rounds: Rounds, rows: np.ndarray, *, view: str = "all", adapt: bool = True) -> np.ndarray:
     """A `FORECAST` record for each of `rows`, which must have money.
 
@@ -44,11 +47,16 @@ def forecast(model: Model, rounds: Rounds, rows: np.ndarray, *, view: str = "all
         stages = reptile.adapted(model, observer, rows)
     records = np.zeros(len(rounds), FORECAST)
     for network, due in stages:
-        for start in range(0, len(due), _BATCH):
-            records[due[start : start + _BATCH]] = _forecast_batch(network, observer, due[start : start + _BATCH])
+        batches = [due[start : start + _BATCH] for start in range(0, len(due), _BATCH)]
+        with threads.limited(1) as cores, ThreadPoolExecutor(min(cores, _MOST_THREADS)) as pool:
+            for batch, found in zip(
+                batches, pool.map(partial(_forecast_batch, network, observer), batches), strict=True
+            ):
+                records[batch] = found
     return records[rows]
 
 
+@torch.no_grad()
 def _forecast_batch(network: Reasoner, observer: Observer, rows: np.ndarray) -> np.ndarray:
     rounds, records = observer.rounds, np.zeros(len(rows), FORECAST)
     state, gates = network.encode(observer.batch(rows))

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from pickset.buy import threads
 from pickset.buy.advise import Basket, describe, encode_with_doubts, influences, likely_baskets
 from pickset.buy.catalogue import NAMES, PRIMARY
 from pickset.buy.model.outcomes import Outlook, outlook
@@ -43,6 +44,7 @@ class _Role:
 
 
 @torch.no_grad()
+@threads.limited(1)
 def advise_team(
     side: str,
     team: Sequence[Player],

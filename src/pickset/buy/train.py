@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 import torch
 
+from pickset.buy import threads
 from pickset.buy.catalogue import Overrides, parse_items, to_counts
 from pickset.buy.habits import Profiles
 from pickset.buy.likelihood import LikelihoodLearner
@@ -156,6 +157,7 @@ def _best(metrics: list[dict[str, Any]]) -> dict[str, Any]:
     return max(metrics, key=lambda row: (-row.get("validation_loss", 0), row.get("validation_f1", 0), row["step"]))
 
 
+@threads.limited()
 def _fit(model: Model, rounds: Rounds, validation: Rounds | None, out: Path | str, quiet: bool) -> Training:
     kind = ReptileLearner if model.settings.schedule.method == "reptile" else LikelihoodLearner
     learner = kind(model, rounds)

@@ -1,6 +1,8 @@
 """`pickset buy advise`, `team` and `items`: what to buy now."""
 
 import datetime
+import gc
+import importlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,6 +26,16 @@ Score = Annotated[tuple[int, int] | None, typer.Option(metavar="OURS THEIRS", he
 Losses = Annotated[int | None, typer.Option(help="Your team's loss count, 0 to 4: the marks beside the loss bonus.")]
 Game = Annotated[str, typer.Option(metavar="cs2|csgo", help="Whose prices and rules apply.")]
 Date = Annotated[datetime.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Use the prices of this day.")]
+
+
+def _start_quickly() -> None:
+    """Freeze time is short, and the garbage collector would search PyTorch's modules on the way in and out."""
+    gc.disable()
+    try:
+        importlib.import_module("pickset.buy.advise")
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def _players(texts: list[str] | None, allow: str | None = None) -> list["Player"]:
@@ -72,6 +84,7 @@ def advise(
 
     Example: pickset buy advise --side CT --money 4300 --have kevlar,flash --losses 2 --mate 5200:M4A1-S
     """
+    _start_quickly()
     from pickset.buy.advise import advise
     from pickset.buy.question import Player
 
@@ -105,6 +118,7 @@ def team(
 
     Example: pickset buy team --side T 9800:ak,vesthelm 2100 5200 4900 6000:awp,kevlar
     """
+    _start_quickly()
     from pickset.buy.catalogue import ITEMS
     from pickset.buy.team import advise_team
 

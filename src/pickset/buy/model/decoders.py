@@ -107,7 +107,9 @@ class BundleDecoder(Decoder):
         self.sizes = [ITEM_WIDTH, shape.embedding_width, int(self.group.max()) + 1, len(_LEFT_EDGES) + 1]
         self.read_state = Dense(members, width, width)
         self.read_wallet = Dense(members, len(_CASH_KNOTS) - 1 + shape.embedding_width, width)
-        self.head = nn.Sequential(nn.ReLU(), nn.Dropout(shape.dropout), Dense(members, width, sum(self.sizes), 0.3))
+        self.head = nn.Sequential(
+            nn.ReLU(inplace=True), nn.Dropout(shape.dropout), Dense(members, width, sum(self.sizes), 0.3)
+        )
         self.worth = Dense(members, ITEM_WIDTH, 2)  # of a first copy, and of a second
         self.habit = nn.Parameter(torch.zeros(members, 1, len(entries) if len(entries) < 100 else 1))
 
@@ -124,14 +126,16 @@ class BundleDecoder(Decoder):
         picks = torch.from_numpy(rows)
         cash = torch.from_numpy(ramps(wallet.cash, _CASH_KNOTS))[None]
         so_far = torch.from_numpy(basket) @ state.embeddings
-        hidden = self.read_state(state.summary).index_select(1, picks) + self.read_wallet(join(cash, so_far))
+        hidden = self.read_state(state.summary).index_select(1, picks).add_(self.read_wallet(join(cash, so_far)))
         mood, taste, groups, cash_worth = self.head(hidden).split(self.sizes, dim=2)
 
-        worth = self.worth((state.items[:, :, self.ids].index_select(1, picks) + mood[:, :, None]).relu())
+        worth = self.worth(
+            state.items[:, :, self.ids].contiguous().index_select(1, picks).add_(mood[:, :, None]).relu_()
+        )
         worth = worth + (taste @ state.embeddings[:, self.ids].transpose(1, 2))[..., None]
         left = _LEFT_BIN.take((wallet.left_after(self.menu) / 50).astype(np.int64), mode="clip")
         left_worth = cash_worth.cumsum(2).gather(2, torch.from_numpy(left).expand(len(worth), -1, -1))
-        return join(worth.flatten(2), groups) @ self.terms + left_worth + 3 * self.habit, None
+        return (join(worth.flatten(2), groups) @ self.terms).add_(left_worth).add_(3 * self.habit), None
 
 
 def make_decoders(shape: Shape) -> list[Decoder]:
