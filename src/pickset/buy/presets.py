@@ -72,7 +72,7 @@ _DEFAULT = Preset(
 )
 
 
-FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=8e-4, epochs=6)
+FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=3e-4, epochs=6)
 
 
 def _paper(**parts: object) -> Preset:

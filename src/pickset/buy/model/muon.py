@@ -31,7 +31,7 @@ class Muon(torch.optim.AdamW):
         self.members = network.shape.members
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
         for weight in group["params"]:
             if weight.grad is None or weight.dim() != 2:
