@@ -26,7 +26,8 @@ def make_env(settings: Settings, count: int, **options: Any) -> MarioVectorEnv:
     if settings.actions in FIXED_SETS:
         options["actions"] = settings.actions
     shared = {name: getattr(settings, name) for name in ("level", "observation", "presses", "hold_out", "split_seed")}
-    return MarioVectorEnv(count, **shared | {"threads": min(torch.get_num_threads(), count // 8 or 1)} | options)
+    shared["threads"] = min(torch.get_num_threads(), count // 8 or 1)
+    return MarioVectorEnv(count, **shared | options)
 
 
 def as_described(env: VectorEnv, learned: np.ndarray | None) -> VectorEnv:

@@ -11,7 +11,7 @@ def scramble(number: int) -> int:
     z = np.uint64(number)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11))
+    return int(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11)))
 
 
 @kernel

@@ -36,7 +36,7 @@ ON_FLAGPOLE, WALKING_TO_CASTLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 5, 6, 8, 11
 
 @kernel
 def signed(ram: np.ndarray, address: int) -> int:
-    return np.int64(np.int8(ram[address]))
+    return int(np.int64(np.int8(ram[address])))
 
 
 @kernel

@@ -11,7 +11,7 @@ class ActionTable:
         self._rows = np.zeros((256, description_size), np.float32)
         self._ids = {self._rows[NOTHING].tobytes(): NOTHING}
         self._seen = np.zeros(0, np.float32)
-        self._seen_ids = np.zeros(0, np.int32)
+        self._seen_ids: np.ndarray = np.zeros(0, np.int32)
         self._limit = _COMPACT_ABOVE
 
     @property

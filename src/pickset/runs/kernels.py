@@ -50,12 +50,13 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(*arguments)
 
 
-def _compiled(function: F, **options: bool) -> F:
+def _compiled(function: F, **options: Any) -> F:
     dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder(function.__module__))
+    config: Any = numba.config  # its names are made at run time
+    users_folder, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder(function.__module__))
     with contextlib.suppress(RuntimeError):  # raised when no folder at all can be written
         dispatcher._cache = _ForgivingCache(function)
-    numba.config.CACHE_DIR = users_folder
+    config.CACHE_DIR = users_folder
     return cast(F, dispatcher)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pickset.buy.advise import Basket, advise
 from pickset.buy.live.tracker import Buyers, Situation
@@ -44,11 +45,12 @@ class LiveAdvisor:
 
     def _ask(self, buyers: Buyers, observer: bool, allow: Sequence[str] | None) -> SideAdvice:
         team = [shopper.player for shopper in buyers.shoppers]
+        options: dict[str, Any] = {"match": buyers.match, "model": self._model, "explain": False}
         if observer:
-            plan = advise_team(buyers.side, team, enemies=buyers.enemies, match=buyers.match, model=self._model)
+            plan = advise_team(buyers.side, team, enemies=buyers.enemies, **options)
             advice, gifts = [[basket] for basket in plan.players], plan.gifts
         else:
-            own = advise(buyers.side, replace(team[0], allow=allow), match=buyers.match, model=self._model)
+            own = advise(buyers.side, replace(team[0], allow=allow), **options)
             advice, gifts = [own.advice], []
         pairs = zip(buyers.shoppers, advice, strict=True)
         return SideAdvice(buyers.side, [PlayerAdvice(s.name, s.cash, s.items, baskets) for s, baskets in pairs], gifts)
