@@ -97,9 +97,8 @@ _ALL = (
         preset="pixels",
         observation="pixels",
         games=64,
-        validation_episodes=32,
         stop_at=(0.99, 0, 0),
-        teacher_share=0.15,
+        teacher_share=0.25,
         learner=LearnerSettings(
             network=NetworkSettings(convolutions=((32, 4, 4), (32, 3, 2)), previous_action=True),
             n_steps=1,
@@ -111,7 +110,7 @@ _ALL = (
             average_over=300,
             epsilon_decay=1 - 1e-5,
             epsilon_floor=0.0,
-            validate_every=192_000,
+            validate_every=128_000,
         ),
     ),
     _paper(
