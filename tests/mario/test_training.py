@@ -96,10 +96,9 @@ def test_the_same_seed_gives_the_same_weights_and_an_unsolved_run_says_where_it_
     assert "stuck most often in 1-1 near x" in outcomes[0].summary
 
 
-def test_the_paper_command_prints_its_rows_beside_the_published_ones(tmp_path):
-    for name, preset, changes in paper.RUNS:
-        train_briefly(tmp_path / name, preset, 256, **changes)
-    rows = {row.name: row for row in paper.figures(tmp_path, episodes=1)}
+def test_the_paper_command_prints_its_rows_beside_the_published_ones(tmp_path, monkeypatch):
+    monkeypatch.setattr(paper, "RUNS", [(name, preset, changes | SMALL) for name, preset, changes in paper.RUNS])
+    rows = {row.name: row for row in paper.reproduce(tmp_path, steps=256, episodes=1, workers=1, quiet=True)}
     assert rows["paper-rnn"].steps == 256
     assert rows["Published: maRLios + RNN"].reward == 716.9
     assert {file.name for file in tmp_path.glob("*.png")} == {"figure3.png", "figure4.png"}

@@ -72,24 +72,19 @@ def reproduce(
     done = run_trials(out, trials, minutes=40 if minutes is None and steps is None else minutes, steps=steps, **options)
     for name, cause in done.failures.items():
         raise PicksetError(f"{name} has no result. {cause}")
-    return figures(out, options.get("rom"))
+    _draw_figures(out)
+    ours = [_row(result.trial.name, result.test, result.steps) for result in done.results]
+    random = evaluate(
+        out / "paper-rnn", policy="random", rom=options.get("rom"), episodes=done.results[0].test.episodes
+    )
+    return [*ours, _row("random", random, None), *PUBLISHED]
 
 
-def figures(out: Path, rom: Path | str | None = None, episodes: int = 100) -> list[Row]:
-    """The figures of the runs in `out` as they stand."""
+def _draw_figures(out: Path) -> None:
     runs = {name: open_run(out / name) for name, *_ in RUNS}
     panels = {"Reward in training": ["train_return"], "Reward with validation actions": ["reward"]}
     draw_curves(out / "figure3.png", {name: run.metrics() for name, run in runs.items()}, "steps", panels)
     _draw_actions(out / "figure4.png", runs["paper-rnn"].load("actions-played")[0]["counts"])
-    ours = [
-        _row(name, evaluate(run.path, rom=rom, episodes=episodes), run.metrics()[-1]["steps"])
-        for name, run in runs.items()
-    ]
-    return [
-        *ours,
-        _row("random", evaluate(out / "paper-rnn", policy="random", rom=rom, episodes=episodes), None),
-        *PUBLISHED,
-    ]
 
 
 def _row(name: str, score: Score, steps: int | None) -> Row:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 
 from pickset.runs.files import replacing
 
@@ -26,6 +27,7 @@ def draw_curves(path: Path, runs: Mapping[str, Rows], x: str, panels: Mapping[st
                     label = name if name and len(metrics) == 1 else f"{name} {metric.replace('_', ' ')}".strip()
                     axes.plot(*zip(*points, strict=True), marker=".", label=label)
         axes.set(title=title, xlabel=x)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
         if axes.lines:
             axes.legend(fontsize="small")
