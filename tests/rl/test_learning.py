@@ -75,3 +75,11 @@ def test_an_environment_of_another_form_is_refused_before_anything_is_written(tm
 
 def test_wilson_interval():
     assert wilson_interval(95, 100) == pytest.approx((0.8882, 0.9785), abs=1e-4)
+
+
+def test_large_rewards_are_learned_as_well_as_small_ones(tmp_path):
+    env = gymnasium.wrappers.vector.TransformReward(line(), lambda reward: reward * 1000)
+    for steps in (4_000, 10_000):  # the scale lasts through a resume
+        agent = rl.train(env, tmp_path, QUICK, steps=steps, quiet=True)
+    assert rl.evaluate(agent, line("test", 64)).returns.mean() > -2
+    assert open_run(tmp_path).metrics()[-1]["train_return"] < -500

@@ -20,6 +20,7 @@ from pickset.runs import torch_state
 from pickset.runs.tensors import Arrays
 
 _AVERAGE_EVERY = 8  # updates
+_REWARD_SIZE = 0.1  # the root mean square for which the networks and the default temperature are made
 
 
 def double_q_bootstrap(online: Tensor, target: Tensor) -> Tensor:
@@ -38,14 +39,24 @@ def munchausen_bonus(taken: Tensor, offered: Tensor, temperature: float, share: 
 
 
 class Learner:
-    """Owns the environment's episodes, the networks and replay. `advance` plays one step in each and learns."""
+    """Owns the environment's episodes, the networks and replay. `advance` plays one step in each and learns.
 
-    def __init__(self, env: VectorEnv, settings: LearnerSettings, seed: int = 0, device: str = "cpu") -> None:
+    Rewards are multiplied by `reward_scale`. With None, it is set after the warm-up so as to shrink large ones.
+    """
+
+    def __init__(
+        self,
+        env: VectorEnv,
+        settings: LearnerSettings,
+        seed: int = 0,
+        device: str = "cpu",
+        reward_scale: float | None = 1.0,
+    ) -> None:
         state, actions = offer_spaces(env)
         if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) != AutoresetMode.NEXT_STEP:
             raise PicksetError("Training needs Gymnasium's default autoreset mode, AutoresetMode.NEXT_STEP.")
         self.env, self.settings, self.device = env, settings, torch_state.pick_device(device)
-        self.random = np.random.default_rng(seed)
+        self.random, self.reward_scale = np.random.default_rng(seed), reward_scale
         # Freeing one large block stops glibc from returning each batch's memory, at a page fault for every 4 KB.
         np.empty(31 << 20, np.uint8)
         with torch.random.fork_rng(devices=[]):
@@ -103,6 +114,9 @@ class Learner:
         self.episodes += int(self._final.sum())
         before, self.steps = self.steps, self.steps + len(slots)
         if replay.steps > s.n_steps and replay.steps * len(slots) >= s.warm_up:
+            if self.reward_scale is None:
+                size = float(np.sqrt(np.mean(replay.reward[: replay.steps * len(slots)] ** 2)))
+                self.reward_scale = _REWARD_SIZE / max(size, _REWARD_SIZE)
             for _ in range(self.steps // s.steps_per_update - before // s.steps_per_update):
                 self._update()
         if self.steps // s.target_every > before // s.target_every:
@@ -154,7 +168,10 @@ class Learner:
                 later_target = self.target.encode(*later)
                 other = self.target.encode(*now) if s.munchausen else self.online.encode(*later)
         with torch.no_grad():
-            goal, ahead = tensor(reward), self.target.values(later_target, table, later_offer)
+            goal, ahead = (
+                tensor(reward * (self.reward_scale or 1)),
+                self.target.values(later_target, table, later_offer),
+            )
             if s.munchausen:
                 taken, offered = (self.target.values(other, table, ids) for ids in (action, offer))
                 goal = goal + munchausen_bonus(taken[:, 0], offered, s.entropy, s.munchausen)
@@ -172,7 +189,8 @@ class Learner:
             arrays |= torch_state.optimiser_arrays(optimiser, prefix)
         for name in ("online", "target", "average"):
             arrays |= torch_state.module_arrays(getattr(self, name), f"{name}.")
-        return arrays, {"counts": [self.steps, self.updates, self.episodes], "random": self.random.bit_generator.state}
+        note = {"counts": [self.steps, self.updates, self.episodes], "random": self.random.bit_generator.state}
+        return arrays, note | ({} if self.reward_scale == 1 else {"reward_scale": self.reward_scale})
 
     def restore(self, arrays: Arrays, note: dict[str, Any]) -> None:
         for prefix, optimiser in self.optimisers.items():
@@ -180,4 +198,5 @@ class Learner:
         for name in ("online", "target", "average"):
             torch_state.restore_module(getattr(self, name), arrays, f"{name}.")
         self.steps, self.updates, self.episodes = note["counts"]
+        self.reward_scale = note.get("reward_scale", 1.0)
         self.random.bit_generator.state = note["random"]

@@ -56,7 +56,7 @@ def train(
     Returns the agent with the best mean return in `validation_env`, or without one the last agent.
     """
     budget, settings = Budget(minutes, steps), settings or LearnerSettings()
-    learner = Learner(env, settings, seed, device)
+    learner = Learner(env, settings, seed, device, reward_scale=None)
 
     def validate(agent: Agent) -> dict[str, Any]:
         if validation_env is None:
