@@ -129,7 +129,7 @@ def main(table, word=""):
         for line, *sizes in COMMANDS:
             if word in f"command {line}":
                 row(f"`{line.format('…')}`", [command(line.format(size)) for size in sizes])
-        step_mario(1), advise.advise("T", Player(800))  # loads the compiled game and the model
+        step_mario(1), step_mario(16), advise.advise("T", Player(800))  # loads the compiled game and the model
         for name, (call, *sizes) in FUNCTIONS.items():
             if word in f"function {name}":
                 row(name.format(" and ".join(map(str, sizes))), [function(call, size) for size in sizes])
