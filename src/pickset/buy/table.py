@@ -80,9 +80,10 @@ def parse_table(content: bytes) -> pl.DataFrame:
     if content.startswith(b"PK\x03\x04"):
         raise PicksetError('It is a workbook or a zip. Save a workbook as "CSV UTF-8"; give a zip to `buy import`.')
     found = _read_parquet(content) if content.startswith(PARQUET_MAGIC) else read_cells(content, [*SCHEMA, FORMAT_KEY])
-    if FORMAT_KEY in found:
-        for version in _read_column(found, FORMAT_KEY, pl.Int64, cells.whole(1, 10**6)).drop_nulls().unique():
-            _check_format(str(version))
+    versions = (
+        _read_column(found, FORMAT_KEY, pl.Int64, cells.whole(1, 10**6)) if FORMAT_KEY in found else pl.Series([1])
+    )
+    _check_format(str(versions.min() or 1))
     if missing := [name for name in REQUIRED if name not in found]:
         raise PicksetError(f"It has no column {', '.join(missing)}. A table needs {', '.join(REQUIRED)}.")
     if found.is_empty():
@@ -91,6 +92,7 @@ def parse_table(content: bytes) -> pl.DataFrame:
     table = pl.DataFrame([found[LINE], *(_read_column(found, name, *how) for name, how in _COLUMNS.items())])
     table = _letter_teams(table.with_columns(pl.col("start_items").fill_null("")))
     _check_rows(table)
+    _check_format(str(versions.max() or 1))  # only now, since a spreadsheet's total row adds the versions up
     return table.drop(LINE)
 
 
