@@ -168,10 +168,8 @@ class Learner:
                 later_target = self.target.encode(*later)
                 other = self.target.encode(*now) if s.munchausen else self.online.encode(*later)
         with torch.no_grad():
-            goal, ahead = (
-                tensor(reward * (self.reward_scale or 1)),
-                self.target.values(later_target, table, later_offer),
-            )
+            goal = tensor(reward * (self.reward_scale or 1))
+            ahead = self.target.values(later_target, table, later_offer)
             if s.munchausen:
                 taken, offered = (self.target.values(other, table, ids) for ids in (action, offer))
                 goal = goal + munchausen_bonus(taken[:, 0], offered, s.entropy, s.munchausen)
@@ -190,7 +188,7 @@ class Learner:
         for name in ("online", "target", "average"):
             arrays |= torch_state.module_arrays(getattr(self, name), f"{name}.")
         note = {"counts": [self.steps, self.updates, self.episodes], "random": self.random.bit_generator.state}
-        return arrays, note | ({} if self.reward_scale == 1 else {"reward_scale": self.reward_scale})
+        return arrays, note | {"reward_scale": self.reward_scale}
 
     def restore(self, arrays: Arrays, note: dict[str, Any]) -> None:
         for prefix, optimiser in self.optimisers.items():

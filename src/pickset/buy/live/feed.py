@@ -33,9 +33,8 @@ class Provider(msgspec.Struct):
 
 class Team(msgspec.Struct):
     score: Count = 0
-    consecutive_round_losses: Count | None = (
-        None  # despite its name, the loss count that sets the bonus: it starts at 1
-    )
+    # Despite its name, the loss count that sets the bonus. It starts at 1.
+    consecutive_round_losses: Count | None = None
 
 
 class Map(msgspec.Struct):
