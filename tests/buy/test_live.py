@@ -212,7 +212,7 @@ def test_an_observer_sees_who_paid_for_a_gift():
 def test_a_loadout_holds_the_advice(live):
     live.game.me.money, live.game.score = 9000, {"T": 3, "CT": 3}
     (team,) = live.advisor.advise(live.see(), {"CT": ["aug", "kevlar"]})
-    assert set() < {item for basket in team.players[0].advice for item in basket.items} <= {"aug", "kevlar"}
+    assert {item for basket in team.players[0].advice for item in basket.items} == {"aug", "kevlar"}
 
 
 @settings(max_examples=12)

@@ -43,7 +43,7 @@ def test_the_recorded_observer_reaches_the_page(page, server, shared_data):
     assert {
         server.post("/feed", json=post).status_code for post in recorded(shared_data, "csgo-observer.jsonl.gz")
     } == {200}
-    expect(page.locator(".seat", has_text="Player 9")).to_contain_text("$3,650")
+    expect(page.locator(".seat > header", has_text="Player 9")).to_contain_text("$3,650")
 
 
 def test_from_no_cfg_to_advice_without_a_restart(page, bare_server, tmp_path, monkeypatch):
