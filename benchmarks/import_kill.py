@@ -1,6 +1,6 @@
 """Kill an import at 20 random moments. The table must each time be the old one or the whole new one.
 
-python benchmarks/import_kill.py ../shared/data
+python benchmarks/import_kill.py DATA
 """
 
 import random

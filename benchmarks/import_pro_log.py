@@ -1,6 +1,6 @@
-"""Score the shipped model on the professional log, whose purchases are recorded, and the ledger against that record.
+"""Score the shipped model on a server log, whose purchases are recorded, and the ledger against that record.
 
-python benchmarks/import_pro_log.py [../shared/data/samples]
+python benchmarks/import_pro_log.py LOG
 """
 
 import sys
@@ -15,8 +15,7 @@ from pickset.buy.importers.bulk import read_matches
 from pickset.buy.importers.log import read_log
 from pickset.buy.ledger import settle
 
-samples = Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data/samples")
-log = samples / "logs" / "csgo-2021-pro.log"
+log = Path(sys.argv[1])
 recorded = read_matches(log).table
 
 for view in ("all", "own"):

@@ -1,6 +1,6 @@
 """Time the import of logs, of 1,000 matches, and of files that must be refused.
 
-python benchmarks/import_speed.py ../shared/data/samples [WORKERS]
+python benchmarks/import_speed.py SAMPLES [WORKERS]
 """
 
 import contextlib

@@ -132,6 +132,7 @@ def test_b8_greedy_obeys_the_mask(side, money, held):
         (700, "smoke he flash molly taser", "kevlar"),
         (240, "flash", "flashbang"),
         (4800, "", "awp decoy"),
+        (5200, "smoke he flash molly taser", "awp"),
     ],
 )
 def test_b8_greedy_pays_for_what_it_buys(money, held, bought):

@@ -124,4 +124,4 @@ def test_evaluate_scores_what_predict_writes():
 def test_the_shipped_model_on_real_matches(shared_data):
     result = evaluate(shared_data / "cs2" / "rounds.csv")
     assert result.rows == 1395 and result.f1 >= 0.745 and result.calibration_error < 0.05
-    assert result.baselines == pytest.approx({"nothing": 0.030, "greedy": 0.309, "repeat-last": 0.470}, abs=0.001)
+    assert result.baselines == pytest.approx({"nothing": 0.030, "greedy": 0.348, "repeat-last": 0.470}, abs=0.001)

@@ -9,6 +9,8 @@ from pickset.buy.rules import Menu, open_wallets
 from pickset.buy.situations import NOBODY, Rounds
 
 _SINGLES = Menu(np.eye(len(NAMES)))
+# Nobody buys the three dearest guns, so a rule that did would be too easy to beat.
+_USUAL_PRIMARY = PRIMARY & ~np.isin(NAMES, ("m249", "g3sg1", "scar20"))
 
 
 def buy_nothing(rounds: Rounds, rows: np.ndarray) -> np.ndarray:
@@ -16,13 +18,13 @@ def buy_nothing(rounds: Rounds, rows: np.ndarray) -> np.ndarray:
 
 
 def greedy(rounds: Rounds, rows: np.ndarray) -> np.ndarray:
-    """The paper's section 6.1: the dearest primary, one of each grenade by falling price, armour, kit and Zeus."""
+    """The paper's section 6.1: the dearest usual primary, one of each grenade, dearest first, armour, kit, Zeus."""
     shopper = rounds.shop[rows], rounds.side[rows], rounds.money[rows], rounds.held[rows]
     wallet = open_wallets(rounds.catalogues, *shopper, damaged=np.zeros(len(rows), bool))
     single = _SINGLES.counts.astype(bool)
     equipment = single[[SUIT, KEVLAR, INDEX["defuser"], INDEX["taser"]]]
     basket = buy_nothing(rounds, rows)
-    for shelf in (PRIMARY, *[GRENADE] * GRENADE.sum(), *equipment):
+    for shelf in (_USUAL_PRIMARY, *[GRENADE] * GRENADE.sum(), *equipment):
         choices = wallet.allows(_SINGLES) & shelf & (basket == 0)
         pick = single[np.where(choices, wallet.prices, -1).argmax(1)] & choices
         basket, wallet = basket + pick, wallet.pay(pick)
