@@ -87,6 +87,13 @@ def test_a_basket_that_counts_on_a_drop_says_so():
     assert any("team-mates" in reason for reason in best.reasons[1:])
 
 
+@pytest.mark.parametrize(("side", "money"), [("CT", 4300), ("CT", 3900), ("T", 3800)])
+def test_a_player_who_names_no_team_mates_buys_their_own_gun(side, money):
+    advice = advise(side, Player(money)).advice
+    assert all(set(basket.items) & set(PRIMARIES) for basket in advice)
+    assert 1 >= advice[0].probability >= advice[1].probability >= advice[2].probability > 0
+
+
 def test_leaving_out_the_explanation_changes_no_basket():
     team = [Player(2400), Player(12_000, "ak, vesthelm")]
     for ask in (

@@ -57,6 +57,7 @@ def advise(
 ) -> Advice:
     """The `top` likeliest baskets for the player's own use. `advise_team` also plans gifts.
 
+    Without `mates`, the advice does not count on being dropped a gun.
     With `explain` off, the reasons leave out which facts moved the choice, and the answer comes sooner.
     """
     if not 1 <= top <= MAX_TOP:
@@ -66,10 +67,14 @@ def advise(
     observer = model.observer(question.rounds)
     state, gates, facts = encode_with_doubts(model, observer, question, asker, explain)
     baskets, probability = likely_baskets(model, question, asker, state, gates, "none")[0]
-    kinds = np.bincount(kind_of(question, 0, baskets), probability, len(BUY_KINDS)) / probability.sum()
-    baskets, probability = baskets[:top], probability[:top]
-    moved = influences(model, question, np.zeros(len(baskets), int), baskets, state, gates, facts, "none")
     drops = outlook(model.network, state).drop_chance(0, question.rounds.held[question.rows[0]], baskets)
+    if not mates:  # nobody is known to have a gun to spare, so follow the players who were handed none
+        unaided = probability * (1 - drops)
+        order = np.argsort(-unaided, kind="stable")
+        baskets, probability, drops = baskets[order], unaided[order] * probability.sum() / unaided.sum(), 0 * drops
+    kinds = np.bincount(kind_of(question, 0, baskets), probability, len(BUY_KINDS)) / probability.sum()
+    baskets, probability, drops = baskets[:top], probability[:top], drops[:top]
+    moved = influences(model, question, np.zeros(len(baskets), int), baskets, state, gates, facts, "none")
     advice = [describe(question, 0, *entry) for entry in zip(baskets, probability, moved, drops, strict=True)]
     return Advice(advice, {name: round(share, 4) for name, share in zip(BUY_KINDS, kinds.tolist(), strict=True)})
 
