@@ -38,9 +38,9 @@ class Parser:
             ("player_death", {"tick": start + 3000} | self.who(3, "user_") | self.who(0, "attacker_")),
             ("round_end", {"tick": start + END, "winner": "T"}),
         ]
-        for tick, buyer, item, cost, _ in orders:
+        for slot, (tick, buyer, item, cost, _) in enumerate(orders):
             purchase = {"tick": start + tick, "item_name": item, "cost": cost, "was_sold": False}
-            self.events.append(("item_purchase", purchase | self.who(buyer)))
+            self.events.append(("item_purchase", purchase | self.who(buyer) | {"inventory_slot": slot}))
         return self
 
     def parse_header(self):
@@ -91,6 +91,17 @@ def test_refunds_gifts_and_late_purchases_are_balanced():
         ("BOT p3", 8000, "usp_silencer", "p250", 300, 0, 1, 0),
         ("[U:1:3]", 8000, "usp_silencer", "assaultsuit", 1000, 0, 0, 0),
     ]
+
+
+@pytest.mark.parametrize("moved", [0, 3])
+def test_purchases_that_the_game_reports_twice_count_once(moved):
+    parser = Parser().play(
+        1, [(50, 2, "Incendiary Grenade", 500, 2), (52, 2, "Flashbang", 200, 2), (54, 2, "Smoke Grenade", 300, 2)]
+    )
+    parser.events += [
+        (name, row | {"tick": 90, "inventory_slot": row["inventory_slot"] + moved}) for name, row in parser.events[-3:]
+    ]
+    assert table_of(parser).filter(player="[U:1:3]")["bought"].item() == "flashbang;incgrenade;smokegrenade"
 
 
 def test_warm_up_is_left_out_and_the_last_play_counts():

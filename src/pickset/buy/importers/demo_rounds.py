@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +56,11 @@ class _Window:
     def moments(self) -> tuple[int, int, list[Row]]:
         """The tick at which freeze time ends, one by which buying is over, and the purchases up to then."""
         assert self.live and self.end
-        purchases = [row for row in self.events["item_purchase"] if row["tick"] < self.end["tick"] - GAP]
+        # The events are read from each player's list of refundable items, which the game sometimes sends again.
+        entries: dict[tuple, Row] = {}
+        for row in self.events["item_purchase"]:
+            entries.setdefault((_who(row), row.get("inventory_slot"), row.get("item_name")), row)
+        purchases = [row for row in entries.values() if row["tick"] < self.end["tick"] - GAP]
         over = max([self.live["tick"] + BUY_TICKS, *(row["tick"] for row in purchases)])
         return self.live["tick"], min(over, self.end["tick"] - GAP), purchases
 
@@ -127,11 +131,7 @@ def _play(window: _Window, states: dict[int, dict[str, Row]], setting: Setting) 
             turn.money = int(ready["balance"] + ready["cash_spent_this_round"])
         turn.start_items = _before_buying([*seen(who, window.start["tick"] + 1, SPAWN_TICKS), ready], own)
         turn.carried = turn.seen = _items(last)
-        turn.leads = [
-            Lead(item, int(row["cost"]), likely=not row.get("was_sold"))
-            for row in own
-            if row.get("cost") and (item := item_name(row.get("item_name") or ""))
-        ]
+        turn.leads = list(_leads(own, turn.carried))
         if ready.get("team_rounds_total") is not None:
             scores[side] = int(ready["team_rounds_total"])
     play.turns, play.scores = list(turns.values()), scores if len(scores) == 2 else None
@@ -141,6 +141,15 @@ def _play(window: _Window, states: dict[int, dict[str, Row]], setting: Setting) 
     for bomb in window.events["bomb_planted"] + window.events["bomb_defused"]:
         play.bomb(turns.get(_who(bomb, "user_")))
     return play
+
+
+def _leads(purchases: Iterable[Row], carried: list[str]) -> Iterator[Lead]:
+    """A refund moves the later entries up, and they are reported again. So a copy that is not in hand is doubtful."""
+    copies = Counter[str]()
+    for row in purchases:
+        if row.get("cost") and (item := item_name(row.get("item_name") or "")):
+            copies[item] += not row.get("was_sold")
+            yield Lead(item, int(row["cost"]), not row.get("was_sold") and copies[item] <= max(1, carried.count(item)))
 
 
 def _before_buying(states: list[Row], purchases: Iterable[Row]) -> list[str]:
