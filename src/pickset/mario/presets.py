@@ -48,6 +48,7 @@ class Settings:
     sticky: float = 0.3  # games are from not at all to this sticky
     random_start: int = 30
     practice: bool = True  # reward and restarts from a map of the level; otherwise Eq. 1 and the paper's growing clock
+    reward_scale: float = 1.0  # the learner's unit of reward; metrics are not scaled
 
     validation_episodes: int = 64
     # Validation completion at which training stops: plain, with 16 on offer, and sticky. A 0 skips that condition.

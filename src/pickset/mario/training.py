@@ -117,7 +117,7 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
         learner = (
             Student(env, settings.learner, teacher, settings.seed, device)
             if teacher
-            else Learner(env, settings.learner, settings.seed, device)
+            else Learner(env, settings.learner, settings.seed, device, settings.reward_scale)
         )
 
         def check(agent: Agent) -> dict[str, Any]:

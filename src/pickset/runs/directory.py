@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -82,7 +82,7 @@ def open_run(path: Path | str, kind: str | None = None) -> Run:
 def start_run(path: Path | str, kind: str, settings: Any) -> Iterator[Run]:
     """Hold a folder for training: a new or empty one, or the same run again. `settings` is a dataclass or a dict."""
     path = Path(path)
-    run = Run(path, kind, json.loads(msgspec.json.encode(settings)))
+    run = Run(path, kind, _as_stored(settings))
     _check_free_or_same(run, settings)
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -101,11 +101,16 @@ def start_run(path: Path | str, kind: str, settings: Any) -> Iterator[Run]:
         yield run
 
 
+def _as_stored(settings: Any) -> dict[str, Any]:
+    # msgspec alone would leave out the defaults that it filled in when it read an older run.
+    return json.loads(msgspec.json.encode(settings if isinstance(settings, dict) else asdict(settings)))
+
+
 def _check_free_or_same(run: Run, settings: Any) -> None:
     path = run.path
     if (path / MANIFEST).exists():
         # Through the schema, so that settings added since the run was stored take their defaults.
-        stored = json.loads(msgspec.json.encode(open_run(path, run.kind).settings(type(settings))))
+        stored = _as_stored(open_run(path, run.kind).settings(type(settings)))
         if differences := list(_differences(stored, run.stored_settings)):
             raise PicksetError(f"{path} holds a different run ({'; '.join(differences[:4])}). Choose another folder.")
     elif path.is_file() or any(f.name != _LOCK and not f.name.startswith(PARTIAL_PREFIX) for f in path.glob("*")):
