@@ -20,14 +20,14 @@ class Line(gymnasium.Env):
 
     def step(self, action):
         self.place = np.clip(self.place + action, -3, 3)
-        return self.place, -float(abs(self.place[0])), False, False, {}
+        return self.place, -float(abs(self.place[0])), False, False, {"place": self.place[0]}
 
 
-def line(part="train", count=16):
+def line(part="train", count=16, **options):
     def make():
         return rl.ActionSet(gymnasium.wrappers.TimeLimit(Line(), 6), STRIDES, rows=SPLIT[part], offer=10)
 
-    return gymnasium.vector.SyncVectorEnv([make] * count)
+    return gymnasium.vector.SyncVectorEnv([make] * count, **options)
 
 
 QUICK = rl.LearnerSettings(

@@ -10,7 +10,7 @@ from toy import QUICK, line
 
 from pickset import rl
 from pickset.rl import action_table, dqn
-from pickset.rl.replay import Replay, Situations
+from pickset.rl.replay import Replay
 
 
 def learner_after(steps, **changes):
@@ -92,9 +92,9 @@ def test_regularisers_on_worked_numbers():
 @pytest.mark.parametrize(("dead", "weight"), [(True, 0), (False, 0.25)])
 def test_a_return_stops_with_its_episode_and_only_a_time_out_bootstraps(dead, weight):
     replay = Replay(64, 1, spaces.Box(0, 9, (1,)), 1)
-    now = Situations(np.zeros((1, 1)), np.zeros(1), np.zeros((1, 0)), np.zeros((1, 1)))
     for step, reward in enumerate([1, 2, 100, 100, 100]):
-        replay.add(now, np.array([step == 2]), np.zeros(1), np.array([reward]), np.array([dead and step == 1]))
+        replay.add(np.zeros((1, 1)), np.zeros((1, 0)), np.zeros((1, 1)), np.array([step == 2]))
+        replay.complete(np.zeros(1), np.array([reward]), np.array([dead and step == 1]))
     assert [part.item() for part in replay.returns(np.array([0]), 4, 0.5)] == [2, 2, weight]
     assert 2 not in replay.sample(100, 1, np.random.default_rng(0))
 

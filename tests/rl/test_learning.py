@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
+from gymnasium.spaces import Box, Discrete
 from gymnasium.utils.env_checker import check_env
 from toy import QUICK, STRIDES, Line, line
 
@@ -17,6 +18,7 @@ VARIANTS = {
     "whitened, 3 steps": {"whiten": True, "n_steps": 3},
     "entropy": {"entropy": 0.02},
     "munchausen": {"entropy": 0.02, "munchausen": 0.9},
+    "recurrent, 3 steps": {"network": rl.NetworkSettings(state_layers=(32,), recurrent=16), "n_steps": 3},
     "recurrent head": {"network": rl.NetworkSettings(state_layers=(32,), recurrent=16, head_layers=(32, 32))},
 }
 
@@ -37,6 +39,28 @@ def test_the_same_seed_gives_the_same_weights(tmp_path):
 
     assert torch.equal(weights("a", 1), weights("b", 1))
     assert not torch.equal(weights("a", 1), weights("c", 2))
+
+
+def test_an_environment_that_reuses_its_arrays_teaches_the_same(tmp_path):
+    first, second = (rl.train(line(copy=copy), tmp_path / f"{copy}", QUICK, steps=400, quiet=True) for copy in (1, 0))
+    assert torch.equal(first.network.from_state.weight, second.network.from_state.weight)
+
+
+def test_each_autoreset_mode_is_served_or_refused(tmp_path):
+    usual, early = (rl.evaluate(RandomPolicy(), line(autoreset_mode=mode)) for mode in ("NextStep", "SameStep"))
+    assert np.array_equal(usual.returns, early.returns) and np.array_equal(usual.info["place"], early.info["place"])
+    with pytest.raises(PicksetError, match="autoreset"):
+        rl.evaluate(RandomPolicy(), line(autoreset_mode="Disabled"))
+    with pytest.raises(PicksetError, match="NEXT_STEP"):
+        rl.train(line(autoreset_mode="SameStep"), tmp_path, steps=100)
+
+
+@pytest.mark.parametrize("space", [Discrete(3, start=-1), Box(0, 9, (2, 2), np.int64)])
+def test_the_wrapped_environment_gets_actions_of_its_own_space(space):
+    (env := Line()).action_space = space
+    assert all(action in space for action in rl.ActionSet(env, np.eye(3, 4)).actions)
+    with pytest.raises(PicksetError, match="Give `actions`"):
+        rl.ActionSet(env, np.eye(5))
 
 
 def test_a_run_goes_on_and_never_replaces_a_different_one(tmp_path):

@@ -6,7 +6,7 @@ from typing import Any, SupportsFloat
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 
 from pickset.errors import PicksetError
 
@@ -28,6 +28,10 @@ def offer_spaces(env: VectorEnv) -> tuple[spaces.Box, spaces.Box]:
     return state, actions
 
 
+def autoreset_mode(env: VectorEnv) -> AutoresetMode:
+    return AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+
+
 def split_actions(count: int, seed: int = 0, held_out: float = 0.15) -> dict[str, np.ndarray]:
     """Disjoint `train`, `validation` and `test` rows of a table of `count` actions."""
     size = max(1, round(count * held_out))
@@ -37,12 +41,20 @@ def split_actions(count: int, seed: int = 0, held_out: float = 0.15) -> dict[str
     return {"train": np.sort(train), "validation": np.sort(validation), "test": np.sort(test)}
 
 
+def _default_actions(space: spaces.Space, descriptions: np.ndarray) -> np.ndarray:
+    if isinstance(space, spaces.Box) and descriptions[0].size == space.low.size:
+        return descriptions.reshape(-1, *space.shape).astype(space.dtype)
+    if isinstance(space, spaces.Discrete) and len(descriptions) <= space.n:
+        return space.start + np.arange(len(descriptions))
+    raise PicksetError(f"These descriptions do not name actions of {space}. Give `actions`, one for each row.")
+
+
 class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
     """Offer some rows of a table of actions in each episode.
 
     `descriptions` (rows x D) is what the agent sees. `actions` holds what the wrapped environment receives for each
-    row; by default the description itself for a Box action space, and the row's number otherwise. Each episode
-    offers `offer` rows, drawn from `rows` without replacement; by default all of them.
+    row; by default the description itself for a Box action space, and the row's place in a Discrete one. Each
+    episode offers `offer` rows, drawn from `rows` without replacement; by default all of them.
     An `action_mask` over the table's rows in the environment's info masks the offer at that step.
     """
 
@@ -62,7 +74,7 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
         self.descriptions = np.asarray(descriptions, np.float32).reshape(len(descriptions), -1)
         count = len(self.descriptions)
         if actions is None:
-            actions = self.descriptions if isinstance(env.action_space, spaces.Box) else range(count)
+            actions = _default_actions(env.action_space, self.descriptions)
         self.actions, self.rows = actions, np.arange(count) if rows is None else np.asarray(rows)
         size = len(self.rows) if offer is None else offer
         if len(actions) != count or not np.isfinite(self.descriptions).all():

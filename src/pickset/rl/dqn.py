@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from pickset.errors import PicksetError
-from pickset.rl.action_sets import offer_spaces
+from pickset.rl.action_sets import autoreset_mode, offer_spaces
 from pickset.rl.agent import Agent, Player
 from pickset.rl.networks import QNetwork, fast_arithmetic
-from pickset.rl.replay import Replay, Situations
+from pickset.rl.replay import Replay
 from pickset.rl.settings import LearnerSettings
 from pickset.rl.whitening import Whitened, whitenable
 from pickset.runs import torch_state
@@ -53,7 +53,7 @@ class Learner:
         reward_scale: float | None = 1.0,
     ) -> None:
         state, actions = offer_spaces(env)
-        if env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP) != AutoresetMode.NEXT_STEP:
+        if autoreset_mode(env) != AutoresetMode.NEXT_STEP:
             raise PicksetError("Training needs Gymnasium's default autoreset mode, AutoresetMode.NEXT_STEP.")
         self.env, self.settings, self.device = env, settings, torch_state.pick_device(device)
         self.random, self.reward_scale = np.random.default_rng(seed), reward_scale
@@ -102,10 +102,10 @@ class Learner:
         player.table.forget_unused(player.previous, replay.offer, replay.action)
         player.look(self.observation, self._starting)
         slots = self._explore()
-        now = Situations(self.observation["state"], player.previous, player.hidden.copy(), player.offer)
+        replay.add(self.observation["state"], player.hidden, player.offer, self._final)
         player.took(slots)
         self.observation, reward, terminated, truncated, _ = self.env.step(slots)
-        replay.add(now, self._final, player.previous, reward, terminated)
+        replay.complete(player.previous, reward, terminated)
 
         self._totals += reward
         self._starting, self._final = self._final, terminated | truncated
@@ -163,7 +163,7 @@ class Learner:
         with fast_arithmetic(self.device):
             features = self.online.encode(*now)
             with torch.no_grad():
-                if s.network.recurrent:
+                if s.network.recurrent and s.n_steps == 1:  # further ahead, the stored hidden state serves
                     later[2] = features.detach()
                 later_target = self.target.encode(*later)
                 other = self.target.encode(*now) if s.munchausen else self.online.encode(*later)

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from gymnasium.vector import VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv
 
-from pickset.rl.action_sets import offer_spaces
+from pickset.errors import PicksetError
+from pickset.rl.action_sets import autoreset_mode, offer_spaces
 from pickset.rl.agent import Agent, Observation, Player, Policy
 
 
@@ -24,6 +25,10 @@ def evaluate(policy: Agent | Policy, env: VectorEnv, seed: int = 0, patience: in
     With `patience`, an episode is given up after that many steps without a new high in its total reward.
     """
     offer_spaces(env)
+    if autoreset_mode(env) == AutoresetMode.DISABLED:
+        raise PicksetError(
+            "Episodes end at different times, so they must reset themselves. Use another autoreset mode."
+        )
     count = env.num_envs
     player = Player(policy, count) if isinstance(policy, Agent) else policy
     observation, _ = env.reset(seed=seed)
@@ -39,7 +44,7 @@ def evaluate(policy: Agent | Policy, env: VectorEnv, seed: int = 0, patience: in
         ended = playing & (terminated | truncated | (idle >= (patience or np.inf)))
         if ended.any():
             playing &= ~ended
-            for name, values in info.items():
+            for name, values in (info | info.get("final_info", {})).items():  # where SAME_STEP keeps it
                 if isinstance(values, np.ndarray) and not name.startswith("_"):
                     last.setdefault(name, np.zeros_like(values))[ended] = values[ended]
     return Episodes(returns, lengths, last)

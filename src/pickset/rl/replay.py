@@ -41,12 +41,16 @@ class Replay:
     def rows_at(self, step: int) -> slice:
         return slice(step % self.length * self.count, (step % self.length + 1) * self.count)
 
-    def add(self, now: Situations, final: np.ndarray, action: np.ndarray, reward: np.ndarray, dead: np.ndarray) -> None:
+    def add(self, state: np.ndarray, hidden: np.ndarray, offer: np.ndarray, final: np.ndarray) -> None:
+        """Begin a time step. Call it before the environment steps, since that may write over `state`."""
         rows, before = self.rows_at(self.steps), self.rows_at(self.steps - 1)
-        self.state[rows] = now.state[:, -self.state.shape[1] :]
-        self.hidden[rows], self.offer[rows], self.final[rows] = now.hidden, now.offer, final
-        self.action[rows], self.reward[rows], self.terminated[rows] = action, reward, dead
+        self.state[rows] = state[:, -self.state.shape[1] :]
+        self.hidden[rows], self.offer[rows], self.final[rows] = hidden, offer, final
         self.age[rows] = np.where(self.final[before], 0, self.age[before] + 1) if self.steps else 0
+
+    def complete(self, action: np.ndarray, reward: np.ndarray, terminated: np.ndarray) -> None:
+        rows = self.rows_at(self.steps)
+        self.action[rows], self.reward[rows], self.terminated[rows] = action, reward, terminated
         self.steps += 1
 
     def sample(self, size: int, n_steps: int, random: np.random.Generator) -> np.ndarray:

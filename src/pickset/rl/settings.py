@@ -60,5 +60,3 @@ class LearnerSettings:
                 raise PicksetError(f"{name} must be from 0 to 1, not {getattr(self, name)}.")
         if self.munchausen and not self.entropy:
             raise PicksetError("munchausen is a share of the entropy weight. Set entropy too, for example to 0.02.")
-        if self.network.recurrent and self.n_steps != 1:
-            raise PicksetError("A recurrent network trains on single steps. Set n_steps to 1.")

@@ -123,7 +123,7 @@ def fit(
 
 def kept_row(rows: Metrics) -> dict[str, Any]:
     """The validation of the agent that a run keeps: the solved one, or else the latest with the best score."""
-    return max(reversed(rows), key=lambda row: (row.get("solved", False), row["score"]))
+    return max(reversed(rows), key=lambda row: (row.get("solved", False), row.get("score", 0)))
 
 
 def _shown(panels: dict[str, list[str]], row: dict[str, Any]) -> list[str]:
