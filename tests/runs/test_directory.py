@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from pickset.errors import PicksetError
 from pickset.runs.directory import open_run, start_run
-from pickset.runs.files import replacing
+from pickset.runs.files import replacing, write_whole
 from pickset.runs.tensors import load_arrays, save_arrays
 
 
@@ -20,6 +21,13 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         scratch.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(file, "old")]
+
+
+def test_a_write_waits_for_a_reader_that_holds_the_file(tmp_path):
+    (file := tmp_path / "metrics").write_text("old")
+    threading.Timer(0.2, file.open().close).start()  # only Windows minds
+    write_whole(file, b"new")
+    assert file.read_text() == "new"
 
 
 @given(st.integers(0, 10**6), st.integers(1, 255))

@@ -22,7 +22,12 @@ def runs(tmp_path_factory):
         {"steps": 1000 * at, "seconds": 30 * at, "completion": at / 4, "score": at, "reward": 9} for at in (1, 2, 3)
     ]
     (run / "metrics.jsonl").write_text("\n".join(json.dumps(row) for row in rows))
-    (run / "result.json").write_text(json.dumps({"result": {"test": {"completion": 0.61}}}))
+    test = {"level": "1-1", "actions": "test", "policy": "agent", "episodes": 100, "completion": 0.61, "endings": {}}
+    test |= {"completion_interval": [0.5, 0.7], "completion_by_level": {}}
+    test |= {"reward_mean": 9, "reward_std": 1, "train_actions_offered": 0}
+    result = {"trial": {"name": "first"}, "steps": 3000, "seconds": 90, "validation_completion": 0.75, "stuck": ""}
+    stored = {"format": 1, "budget": [None, 3000], "result": result | {"test": test}}
+    (run / "result.json").write_text(json.dumps(stored))
     (folder / "torn").mkdir()
     (folder / "torn/run.json").write_text("{")
     shutil.copytree(run, folder.parent / "outside")

@@ -19,7 +19,7 @@ from pickset.errors import PicksetError
 from pickset.runs.directory import open_run
 from pickset.runs.progress import tell
 from pickset.runs.tensors import Arrays
-from pickset.runs.workers import executor
+from pickset.runs.workers import executor, finishing
 
 # F1 in the paper's Table 3. Our copy lacks the figure for paper-multi-nogate-rae, which its ablation text implies.
 PUBLISHED = {
@@ -100,7 +100,10 @@ def reproduce(
         done = list(map(work, jobs))
     else:
         with executor(workers) as pool:
-            done = list(pool.map(work, jobs))
+            started = [pool.submit(work, job) for job in jobs]
+            for job in finishing(started):
+                job.result()  # the first failure ends them all
+            done = [job.result() for job in started]
     runs = {preset: done[place :: len(LEARNED)] for place, preset in enumerate(LEARNED)}
     trained = open_run(Path(out) / f"{LEARNED[0]}-seed0").settings(Settings).schedule.steps
     return Reproduction(_rows(runs), _effects(runs), trained, len(done[0]["f1"]))

@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become messages."""
 
+import io
 import sys
 
 import typer
@@ -19,6 +20,8 @@ app.add_typer(serve.app)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe takes only the local code page
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (PicksetError, OSError) as error:

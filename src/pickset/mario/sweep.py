@@ -4,7 +4,7 @@ import csv
 import itertools
 import json
 from collections.abc import Mapping, Sequence
-from concurrent.futures import BrokenExecutor, as_completed
+from concurrent.futures import BrokenExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,9 +23,10 @@ from pickset.runs.curves import save_figure
 from pickset.runs.files import replacing, write_whole
 from pickset.runs.progress import progress_bar, tell
 from pickset.runs.torch_state import pick_device
-from pickset.runs.workers import cores, executor
+from pickset.runs.workers import cores, executor, finishing
 
 _RESULT, _FORMAT = "result.json", 1
+_CLUSTER_FIX = "Check that its workers are up, with pickset and enough memory, and run the same command again."
 _RESTARTS = 3  # of the local workers, after one of them is killed
 
 
@@ -119,11 +120,15 @@ def run_trials(
                         pool.submit(_run, out, trial, limits, episodes, threads, machine): trial.name
                         for trial in waiting
                     }
-                    for job in as_completed(jobs):
+                    for job in finishing(jobs):
                         try:
                             results[jobs[job]] = job.result()
                         except PicksetError as error:
                             failures[jobs[job]] = str(error)
+                        except Exception as error:  # Dask has its own for lost workers, schedulers and modules
+                            if scheduler is None:
+                                raise
+                            failures[jobs[job]] = f"The cluster failed with {type(error).__name__}. {_CLUSTER_FIX}"
                         show(len(results | failures) / len(trials), jobs[job])
             except BrokenExecutor:
                 tell("A worker was killed. Its runs go on from their last checkpoints.")
@@ -134,10 +139,20 @@ def run_trials(
     )
 
 
-def _finished(out: Path, trial: Trial, limits: tuple[float | None, int | None], episodes: int) -> Result | None:
+def stored_result(folder: Path) -> Result | None:
+    """What a sweep last measured of the run in `folder`."""
+    return stored.result if (stored := _read(folder)) else None
+
+
+def _read(folder: Path) -> _Stored | None:
     try:
-        stored = msgspec.json.decode((out / trial.name / _RESULT).read_bytes(), type=_Stored)
+        return msgspec.json.decode((folder / _RESULT).read_bytes(), type=_Stored)
     except (OSError, msgspec.DecodeError):  # the run itself is still there, and is only scored again
+        return None
+
+
+def _finished(out: Path, trial: Trial, limits: tuple[float | None, int | None], episodes: int) -> Result | None:
+    if not (stored := _read(out / trial.name)):
         return None
     same = stored.budget == limits and stored.result.trial.changes == json.loads(json.dumps(trial.changes))
     return stored.result if same and stored.result.test.episodes == episodes else None

@@ -1,9 +1,10 @@
 """Writes that leave either the old file or the whole new one."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pickset.errors import PicksetError
@@ -21,13 +22,23 @@ def replacing(path: Path) -> Iterator[Path]:
             yield scratch
             with scratch.open("r+b") as written:
                 os.fsync(written.fileno())
-            scratch.replace(path)
+            _move(scratch, path)
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise PicksetError(
-            f"Cannot write {path}: {error.strerror or error}. Free the place or choose another."
+            f"Cannot write {path}: {error.strerror or error}. Close or free the place, or choose another."
         ) from error
+
+
+def _move(scratch: Path, path: Path) -> None:
+    """Windows refuses while anyone has either file open, as the web app or a virus scanner may for a moment."""
+    for seconds in (0.01, 0.1, 0.5, 2):
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(seconds)
+    scratch.replace(path)
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 
 from pickset.errors import PicksetError, import_extra
@@ -34,6 +34,14 @@ def executor(workers: int | None = None, scheduler: str | None = None) -> Iterat
         yield pool
 
 
+def finishing(jobs: Iterable[Future]) -> Iterator[Future]:
+    """Each job as it ends. Unlike `as_completed` it wakes now and then, or Windows would hold Ctrl-C back."""
+    waiting = set(jobs)
+    while waiting:
+        done, waiting = wait(waiting, 0.25, FIRST_COMPLETED)
+        yield from done
+
+
 @contextmanager
 def _local(workers: int) -> Iterator[Executor]:
     context = multiprocessing.get_context("spawn")
@@ -52,12 +60,12 @@ def _local(workers: int) -> Iterator[Executor]:
 def _follow_parent(lifeline: multiprocessing.connection.Connection) -> None:
     """End this worker when the parent lets go of the pipe, as it does even when killed. Ctrl-C is the parent's."""
 
-    def wait() -> None:
+    def watch() -> None:
         multiprocessing.connection.wait([lifeline])
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=wait, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

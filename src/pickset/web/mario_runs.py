@@ -1,19 +1,18 @@
 """The agents on offer, and the curves and results of training runs. This runs in Mario's worker process."""
 
-import contextlib
 import itertools
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from pickset.errors import PicksetError
 from pickset.mario import agents
 from pickset.mario.levels import LEVELS, parse_levels
+from pickset.mario.sweep import stored_result
 from pickset.mario.validation import PANELS
 from pickset.rl.agent import WEIGHTS
+from pickset.rl.training import kept_row
 from pickset.runs.directory import MANIFEST, open_run
 
 MAX_RUNS = 1000
@@ -77,13 +76,11 @@ def _summary(name: str, folder: Path) -> dict[str, Any] | None:
         summary |= {"level": level, "levels": parse_levels(level), "playable": (folder / WEIGHTS).is_file()}
     except (PicksetError, OSError) as error:
         return summary | {"error": str(error)}
-    kept = max(reversed(rows), key=lambda row: row.get("score") or 0)
     summary |= {
         "steps": rows[-1].get("steps"),
         "seconds": rows[-1].get("seconds"),
-        "validation": kept.get("completion"),
+        "validation": kept_row(rows).get("completion"),
     }
-    # Only a sweep scores its runs on test actions.
-    with contextlib.suppress(OSError, msgspec.DecodeError, KeyError, TypeError):
-        summary["test"] = msgspec.json.decode((folder / "result.json").read_bytes())["result"]["test"]["completion"]
+    if result := stored_result(folder):  # only a sweep scores its runs on test actions
+        summary["test"] = result.test.completion
     return summary
