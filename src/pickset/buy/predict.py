@@ -36,8 +36,10 @@ FORECAST = np.dtype(
 
 
 @threads.limited()
-def forecast(model: Model, rounds: Rounds, rows: np.ndarray, *, view: str = "all", adapt: bool = True) -> np.ndarray:
-    """A `FORECAST` record for each of `rows`, which must have money.
+def forecast(
+    model: Model, rounds: Rounds, rows: np.ndarray, *, view: str = "all", adapt: bool = True, judge: bool = False
+) -> np.ndarray:
+    """A `FORECAST` record for each of `rows`, which must have money. Only `judge` fills in its last two fields.
 
     A Reptile model first adapts to each match, unless `adapt` is off or the view hides the players it would learn from.
     """
@@ -50,14 +52,14 @@ def forecast(model: Model, rounds: Rounds, rows: np.ndarray, *, view: str = "all
         batches = [due[start : start + _BATCH] for start in range(0, len(due), _BATCH)]
         with threads.limited(1) as cores, ThreadPoolExecutor(min(cores, _MOST_THREADS)) as pool:
             for batch, found in zip(
-                batches, pool.map(partial(_forecast_batch, network, observer), batches), strict=True
+                batches, pool.map(partial(_forecast_batch, network, observer, judge), batches), strict=True
             ):
                 records[batch] = found
     return records[rows]
 
 
-@torch.no_grad()
-def _forecast_batch(network: Reasoner, observer: Observer, rows: np.ndarray) -> np.ndarray:
+@torch.inference_mode()
+def _forecast_batch(network: Reasoner, observer: Observer, judge: bool, rows: np.ndarray) -> np.ndarray:
     rounds, records = observer.rounds, np.zeros(len(rows), FORECAST)
     state, gates = network.encode(observer.batch(rows))
     # Tables miss some drops, so real baskets often overfill the grenade slots. Weigh those, but never predict one.
@@ -68,6 +70,8 @@ def _forecast_batch(network: Reasoner, observer: Observer, rows: np.ndarray) -> 
     records["predicted"] = (
         search.best_expected_f1(baskets, probability, careful) if network.shape.beam > 1 else baskets[:, 0]
     )
+    if not judge:
+        return records
 
     bought = rounds.bought[rows]
     followed = network.decode(state, gates, wallet, search.follow(bought))
@@ -101,7 +105,7 @@ def predict(
     for part in in_parts(table):
         rounds = to_rounds(table[part], overrides)
         rows = np.flatnonzero(rounds.has_money)
-        records[part[rows]] = forecast(model, rounds, rows, view=view)
+        records[part[rows]] = forecast(model, rounds, rows, view=view, judge=details)
     columns: dict[str, pl.Series | pl.Expr] = {"predicted": _spelled(records["predicted"])}
     if details:
         columns |= {

@@ -145,7 +145,7 @@ def _validate(model: Model, validation: Rounds | None) -> dict[str, float]:
     if validation is None:
         return {}
     rows = np.flatnonzero(validation.scored)
-    records = forecast(model, validation, rows, adapt=False)
+    records = forecast(model, validation, rows, adapt=False, judge=True)
     scores = {"validation_f1": float(f1(records["predicted"], validation.bought[rows]).mean())}
     if model.settings.schedule.method == "likelihood":
         scores["validation_loss"] = -float(np.log(records["bought_probability"].clip(1e-6)).mean())
