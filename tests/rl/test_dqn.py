@@ -10,6 +10,7 @@ from toy import QUICK, line
 
 from pickset import rl
 from pickset.rl import action_table, dqn
+from pickset.rl.networks import QNetwork
 from pickset.rl.replay import Replay
 
 
@@ -81,6 +82,18 @@ def test_m9_a_checkpoint_holds_optimisers_epsilon_counts_and_chance():
     for learner in (first, second):
         learner._update()
     assert same(first.online, second.online)
+
+
+@pytest.mark.parametrize("head", [(), (8,)])
+@pytest.mark.parametrize("rows", [50, 3000])
+def test_a_value_is_the_same_alone_and_in_a_batch_that_shares_the_table(rows, head):
+    torch.manual_seed(0)
+    network = QNetwork(rl.NetworkSettings(state_layers=(8,), head_layers=head), (3,), 4)
+    table, ids = torch.rand(rows, 4), torch.randint(-1, rows, (1000, 10))
+    features = network.encode(torch.rand(1000, 3), None, None, table)
+    assert torch.allclose(
+        network.values(features, table, ids)[:5], network.values(features[:5], table, ids[:5]), atol=1e-6
+    )
 
 
 def test_regularisers_on_worked_numbers():

@@ -19,6 +19,7 @@ from pickset.rl.settings import NetworkSettings
 
 _FEATURE_SIZE = 0.05
 _UNBOUNDED = 1e6
+_SMALL_TABLE = 2048  # up to here it is quicker to value every action than to gather those on offer
 
 
 def fast_arithmetic(device: torch.device) -> AbstractContextManager:
@@ -106,15 +107,18 @@ class QNetwork(nn.Module):
     def values(self, features: Tensor, table: Tensor, ids: Tensor) -> Tensor:
         """B x K values of the actions `table[ids]`, and minus infinity where an id is negative."""
         known, state = ids.clamp(min=0).long(), self.from_state(features) if self.settings.recurrent else features
-        whole_table = 4 * len(table) <= ids.numel() and len(table) <= 2048
+        whole_table = 3 * len(table) <= ids.numel()
         actions = self.action_layers(((table if whole_table else table[known]) - self.centre) * self.emphasis)
         if self._normalised:
             actions = actions * _FEATURE_SIZE
         if self.settings.head_layers:
             actions = self.from_action(actions)
-            values = self.head(state[:, None] + (actions[known] if whole_table else actions))[..., 0]
-        elif whole_table:
+        if whole_table and len(table) <= _SMALL_TABLE and not self.settings.head_layers:
             values = state[:, :1] + (state[:, 1:] @ actions.T).gather(1, known)
         else:
-            values = state[:, :1] + (state[:, None, 1:] * actions).sum(-1)
+            offered = nn.functional.embedding(known, actions) if whole_table else actions
+            if self.settings.head_layers:
+                values = self.head(state[:, None] + offered)[..., 0]
+            else:
+                values = state[:, :1] + (state[:, None, 1:] * offered).sum(-1)
         return values + (1 - (ids + 1).clamp(max=1).float().reciprocal())  # 0 or minus infinity, without branches
