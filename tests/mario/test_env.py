@@ -70,6 +70,16 @@ def test_an_ended_game_restarts_at_the_next_step_with_a_fresh_offer():
     assert not np.array_equal(observation["actions"], first["actions"])
 
 
+def test_with_one_episode_an_ended_game_stands_still_until_reset():
+    env = MarioVectorEnv(1, actions="simple", one_episode=True)
+    env.reset(seed=0)
+    rewards, _, end = play_out(env, RIGHT)
+    more, _, still = play_out(env, RIGHT)
+    assert more == [0] and still["x"] == end["x"] > 40
+    env.reset()
+    assert play_out(env, RIGHT)[0] == rewards
+
+
 def test_an_offer_can_change_at_every_step():
     first, second = trace(0, 2, offer_each_step=True)
     assert not np.array_equal(first["actions"], second["actions"])

@@ -10,7 +10,7 @@ import torch
 from pickset.errors import PicksetError
 from pickset.mario import actions, agents, paper
 from pickset.mario.evaluation import evaluate
-from pickset.mario.presets import make_settings
+from pickset.mario.presets import make_settings, paper_schedule
 from pickset.mario.training import train, training_env
 from pickset.mario.validation import Validation
 from pickset.rl.dqn import Learner
@@ -75,6 +75,15 @@ def test_the_papers_networks_have_its_sizes():
 
     assert size("paper-rnn") == 288_513
     assert [round(size(preset) / 1e6, 2) for preset in ("paper-baseline", "paper-ff")] == [1.69, 1.72]
+
+
+@pytest.mark.parametrize("preset", ["paper-baseline", "paper-ff", "paper-rnn"])
+def test_the_exact_schedule_is_the_authors_learner(preset):
+    settings = make_settings(preset, paper_schedule(preset))
+    s = settings.learner
+    assert (settings.games, settings.reward_scale, s.steps_per_update, s.n_steps, s.average_over) == (1, 1, 1, 1, 1)
+    assert (s.discount, s.huber, s.replay_size, s.target_every) == (0.9, 1, 30_000, 5_000)
+    assert not (s.whiten or s.temperature or s.rate_halved_at or settings.practice)
 
 
 def test_replay_keeps_each_frame_once_and_gives_back_the_stacks():

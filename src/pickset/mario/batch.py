@@ -18,6 +18,7 @@ RULES = np.dtype(
         ("sufficient", np.bool_),
         ("noop", np.bool_),
         ("offer_each_step", np.bool_),
+        ("one_episode", np.bool_),
         ("smallest_offer", np.int64),
         ("frames_per_press", np.int64),
         ("random_start", np.int64),
@@ -61,7 +62,9 @@ def step_games(
     for index in range(len(games) * thread // threads, len(games) * (thread + 1) // threads):
         game, reward = games[index], 0
         starting = game["outcome"] != PLAYING
-        if starting:
+        if starting and rules["one_episode"] and game["frames"]:
+            starting = False
+        elif starting:
             begin(game, starts[index])
             press(rules["code"], game, 0, below(game, rules["random_start"] + 1), 0.0)
             if game["outcome"] != PLAYING:  # the wait was fatal, which an agent could not have helped

@@ -50,6 +50,7 @@ class MarioVectorEnv(VectorEnv):
         split_seed: int = 0,
         sticky: float | np.ndarray = 0.0,
         random_start: int = 0,
+        one_episode: bool = False,
         threads: int | None = None,
         rom: Path | str | None = None,
         render_mode: str | None = None,
@@ -69,7 +70,7 @@ class MarioVectorEnv(VectorEnv):
         rules = self._rules[0]
         rules["split"], rules["sufficient"], rules["noop"] = self.split, sufficient_sets, noop
         rules["offer_each_step"], rules["smallest_offer"] = offer_each_step, smallest_offer or offer
-        rules["random_start"] = random_start
+        rules["random_start"], rules["one_episode"] = random_start, one_episode
         self._make_offers(actions, offer, presses)
         self.frames_per_press = int(rules["frames_per_press"])
 

@@ -76,7 +76,9 @@ def evaluate(
     for name in levels:
         mario = agents.load(folder, name, device)
         for first in range(0, episodes, _AT_ONCE):
-            env = agents.make_env(mario.settings, min(_AT_ONCE, episodes - first), level=name, **options)
+            env = agents.make_env(
+                mario.settings, min(_AT_ONCE, episodes - first), level=name, one_episode=True, **options
+            )
             batch_seed = seed + (first << 32)
             seen |= _trained_on(mario, env, batch_seed)
             chooser = _policy(policy, mario, env, batch_seed)

@@ -1,4 +1,4 @@
-"""Train the paper's three agents and two variants of the best, and make its Figures 2 to 4."""
+"""Train the paper's three agents and three variants of the best, and make its Figures 2 to 4."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,18 +10,19 @@ from matplotlib.figure import Figure
 from pickset.errors import PicksetError
 from pickset.mario import actions
 from pickset.mario.evaluation import Score, evaluate
-from pickset.mario.presets import paper_schedule
+from pickset.mario.presets import PAPER_LEARNER, paper_schedule
 from pickset.mario.sweep import Trial, run_trials
 from pickset.runs.curves import draw_curves, save_figure
 from pickset.runs.directory import open_run
 
-# Name, preset and changes. The last two differ from paper-rnn in one thing each.
+# Name, preset and changes. The last three differ from paper-rnn in one thing each.
 RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("paper-baseline", "paper-baseline", {}),
     ("paper-ff", "paper-ff", {}),
     ("paper-rnn", "paper-rnn", {}),
     ("paper-rnn-no-bias", "paper-rnn", {"learner.network.positional_bias": False}),
     ("paper-rnn-no-memory", "paper-rnn", {"learner.network.recurrent": 0, "learner.network.state_layers": [64]}),
+    ("paper-rnn-plain", "paper-rnn", PAPER_LEARNER),
 )
 
 
@@ -68,11 +69,12 @@ def reproduce(
     trials = [
         Trial(name, "1-1", preset, seed, changes | (paper_schedule(preset) if exact else {}))
         for name, preset, changes in RUNS
+        if not (exact and changes is PAPER_LEARNER)  # which would be paper-rnn again
     ]
     done = run_trials(out, trials, minutes=40 if minutes is None and steps is None else minutes, steps=steps, **options)
     for name, cause in done.failures.items():
         raise PicksetError(f"{name} has no result. {cause}")
-    _draw_figures(out)
+    _draw_figures(out, trials)
     ours = [_row(result.trial.name, result.test, result.steps) for result in done.results]
     random = evaluate(
         out / "paper-rnn", policy="random", rom=options.get("rom"), episodes=done.results[0].test.episodes
@@ -80,8 +82,8 @@ def reproduce(
     return [*ours, _row("random", random, None), *PUBLISHED]
 
 
-def _draw_figures(out: Path) -> None:
-    runs = {name: open_run(out / name) for name, *_ in RUNS}
+def _draw_figures(out: Path, trials: list[Trial]) -> None:
+    runs = {trial.name: open_run(out / trial.name) for trial in trials}
     panels = {"Reward in training": ["train_return"], "Reward with validation actions": ["reward"]}
     draw_curves(out / "figure3.png", {name: run.metrics() for name, run in runs.items()}, "steps", panels)
     _draw_actions(out / "figure4.png", runs["paper-rnn"].load("actions-played")[0]["counts"])

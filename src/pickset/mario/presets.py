@@ -59,37 +59,48 @@ class Settings:
 
 
 _PAPER_CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
-_PAPER_LEARNER = LearnerSettings(
-    discount=0.9,
-    huber=1.0,
-    n_steps=1,
-    learning_rate=5e-4,
-    batch_size=64,
-    steps_per_update=16,
-    replay_size=30_000,
-    warm_up=64,
-    target_every=5_000,
-    average_over=1,
-    temperature=0.0,
-    epsilon_decay=0.95,
-    epsilon_decays_per="episode",
-    validate_every=40_000,
-)
 _PAPER = Settings(
     observation="pixels",
-    games=16,
+    games=32,
     smallest_offer=64,
     sticky=0.0,
     random_start=0,
     practice=False,
-    validation_episodes=16,
+    reward_scale=0.01,
+    validation_episodes=32,
     stop_at=(0.99, 0, 0),
+    learner=LearnerSettings(
+        discount=0.9,
+        huber=1.0,
+        learning_rate=5e-4,
+        whiten=True,
+        rate_halved_at=1_000_000,
+        batch_size=64,
+        steps_per_update=32,
+        replay_size=30_000,
+        warm_up=64,
+        target_every=2_000,
+        temperature=0.05,
+        epsilon_decay=0.95,
+        epsilon_decays_per="episode",
+        validate_every=32_000,
+    ),
 )
+# The presets get by on few updates with several aids. These changes take them away, and leave the authors' learner.
+PAPER_LEARNER = {
+    "reward_scale": 1.0,
+    "learner.n_steps": 1,
+    "learner.whiten": False,
+    "learner.rate_halved_at": 0,
+    "learner.target_every": 5_000,
+    "learner.average_over": 1,
+    "learner.temperature": 0.0,
+}
 
 
 def _paper(preset: str, network: dict[str, Any], learner: dict[str, Any], **settings: Any) -> Settings:
     shape = NetworkSettings(convolutions=_PAPER_CONVOLUTIONS, layer_norm=False, **network)
-    return replace(_PAPER, preset=preset, learner=replace(_PAPER_LEARNER, network=shape, **learner), **settings)
+    return replace(_PAPER, preset=preset, learner=replace(_PAPER.learner, network=shape, **learner), **settings)
 
 
 _ALL = (
@@ -143,9 +154,9 @@ PRESETS = {settings.preset: settings for settings in _ALL}
 
 
 def paper_schedule(preset: str) -> dict[str, Any]:
-    """The changes that give a `paper-*` preset the authors' schedule: one game, an update at every step, their rate."""
+    """What gives a `paper-*` preset the authors' learner, one game, an update at every step and their rate."""
     rate = {"paper-baseline": 2.5e-4, "paper-ff": 1e-3, "paper-rnn": 5e-5}[preset]
-    return {"games": 1, "learner.steps_per_update": 1, "learner.learning_rate": rate}
+    return PAPER_LEARNER | {"games": 1, "learner.steps_per_update": 1, "learner.learning_rate": rate}
 
 
 def make_settings(preset: str = "default", changes: Mapping[str, Any] | None = None) -> Settings:

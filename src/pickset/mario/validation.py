@@ -35,7 +35,7 @@ class Validation:
         count = max(settings.validation_episodes, 4 * len(self.levels) * (len(self.levels) > 1))
         self.goals = {name: goal for name, goal in zip(_CONDITIONS, settings.stop_at, strict=True) if goal}
         self.envs = {
-            name: agents.make_env(settings, count, actions="validation", **machine | options)
+            name: agents.make_env(settings, count, actions="validation", one_episode=True, **machine | options)
             for name, options in _CONDITIONS.items()
             if name == "completion" or name in self.goals
         }
