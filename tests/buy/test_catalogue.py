@@ -52,6 +52,10 @@ def test_names_as_players_type_them():
     assert parse_items("vesthelm, knife", held=True) == ["kevlar", "helmet"]
 
 
+def test_full_width_letters_and_digits_as_east_asian_keyboards_type_them():
+    assert (parse_items("\uff21\uff2b\uff0ckit"), parse_money("\uff14\uff1300")) == (["ak47", "defuser"], 4300)
+
+
 def test_no_spelling_names_two_items():
     for name, item in ITEMS.items():
         assert set(parse_items([name, item.title, *item.aliases])) == {name}

@@ -8,6 +8,7 @@ import datetime
 import difflib
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -155,7 +156,7 @@ def price_dates(game: str) -> list[datetime.date]:
 
 @lru_cache(maxsize=1024)
 def _plain(text: str) -> str:
-    return re.sub(r"[\W_]", "", re.sub(r"^(weapon|item)_", "", text.strip().casefold()))
+    return re.sub(r"[\W_]", "", re.sub(r"^(weapon|item)_", "", unicodedata.normalize("NFKC", text).strip().casefold()))
 
 
 _SPELLINGS = {_plain(text): name for name, item in ITEMS.items() for text in (item.title, *item.aliases, name)}
@@ -179,7 +180,7 @@ def find_item(text: str, *, held: bool = False) -> str:
 def parse_items(items: str | Iterable[str], *, held: bool = False) -> list[str]:
     """The game's names for a list of items, or for text joined by commas or semicolons ("AK, 2x flash, kit")."""
     names: list[str] = []
-    for text in re.split("[,;]", items) if isinstance(items, str) else items:
+    for text in re.split("[,;\uff0c\u3001]", items) if isinstance(items, str) else items:
         if _plain(text) in ("", "none", "nothing") or (held and _plain(text) in ("knife", "c4", "bomb")):
             continue
         several = None if lookup(text) else re.fullmatch(r"\s*([1-9])\s*x?\s+(.+)", text)
@@ -192,7 +193,7 @@ def parse_items(items: str | Iterable[str], *, held: bool = False) -> list[str]:
 
 def parse_money(text: str | int) -> int:
     """Dollars as a player types them: 4300, "$4,300", "4 300" or "4.3k"."""
-    plain = str(text).strip().strip("$").strip().lower()
+    plain = unicodedata.normalize("NFKC", str(text)).strip().strip("$").strip().lower()
     if thousands := re.fullmatch(r"(\d{1,2}(?:[.,]\d{1,3})?)\s*k", plain):
         return round(float(thousands[1].replace(",", ".")) * 1000)
     if re.fullmatch(r"\d{1,5}|\d{1,2}[,.\s']\d{3}", plain):
