@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from pickset.mario.evaluation import evaluate
-from pickset.mario.sweep import Trial, run_trials
+from pickset.mario.trials import Trial, run_trials
 
 STEPS = 1_536_000
 VARIANTS = {

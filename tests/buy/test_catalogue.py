@@ -5,18 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pickset.buy import economy
-from pickset.buy.catalogue import (
-    CATEGORY,
-    ITEMS,
-    NAMES,
-    load_catalogue,
-    parse_items,
-    parse_money,
-    read_overrides,
-    to_counts,
-)
+from pickset.buy.catalogue import CATEGORY, ITEMS, NAMES, load_catalogue, read_overrides, to_counts
 from pickset.buy.situations import to_rounds
 from pickset.buy.table import read_table
+from pickset.buy.typed import parse_items, parse_money
 from pickset.errors import PicksetError
 
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from pickset.buy.catalogue import parse_items, to_counts
+from pickset.buy.catalogue import to_counts
 from pickset.buy.metrics import calibration_error, f1, match_interval, row_scores
+from pickset.buy.typed import parse_items
 
 
 def counts(text):

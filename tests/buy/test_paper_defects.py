@@ -14,7 +14,7 @@ from toy_matches import tiny, toy_table
 
 from pickset.buy import reptile
 from pickset.buy.baselines import BASELINES, greedy
-from pickset.buy.catalogue import parse_items, to_counts, to_names
+from pickset.buy.catalogue import to_counts, to_names
 from pickset.buy.evaluate import evaluate, scored_rows
 from pickset.buy.features import Observer
 from pickset.buy.metrics import f1
@@ -26,6 +26,7 @@ from pickset.buy.predict import forecast
 from pickset.buy.presets import PRESETS
 from pickset.buy.reproduce import LEARNED
 from pickset.buy.situations import as_table, to_rounds
+from pickset.buy.typed import parse_items
 
 ROUNDS = to_rounds(toy_table(1, 12))
 ROUND_NINE = np.flatnonzero(ROUNDS.number == 9)

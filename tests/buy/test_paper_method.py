@@ -9,7 +9,7 @@ import torch
 from toy_matches import tiny, toy_table
 
 from pickset.buy import presets, reproduce
-from pickset.buy.catalogue import GRENADE, GUN, INDEX, parse_items, to_counts
+from pickset.buy.catalogue import GRENADE, GUN, INDEX, to_counts
 from pickset.buy.features import Observer
 from pickset.buy.model import losses, search
 from pickset.buy.model.embedding import train_cbow
@@ -19,6 +19,7 @@ from pickset.buy.model.store import load_model
 from pickset.buy.purchases import draw_embeddings, purchase_counts
 from pickset.buy.reptile import ReptileLearner
 from pickset.buy.situations import to_rounds
+from pickset.buy.typed import parse_items
 
 ROUNDS = to_rounds(toy_table(1, 12))
 ROWS = np.flatnonzero(ROUNDS.number == 9)

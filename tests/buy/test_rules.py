@@ -4,8 +4,9 @@ from buy_rules import PRIMARIES, broken_rules, cash, cost, inventories, sides
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pickset.buy.catalogue import NAMES, SIDES, load_catalogue, parse_items, to_counts
+from pickset.buy.catalogue import NAMES, SIDES, load_catalogue, to_counts
 from pickset.buy.rules import Menu, open_wallets
+from pickset.buy.typed import parse_items
 
 
 def wallet(side, money, held, gifts="none", damaged=False):

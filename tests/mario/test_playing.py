@@ -6,6 +6,7 @@ from PIL import Image
 
 from pickset.errors import PicksetError
 from pickset.mario import agents
+from pickset.mario.actions import action_name
 from pickset.mario.evaluation import evaluate
 from pickset.mario.live import LiveGame
 from pickset.mario.video import play
@@ -48,8 +49,8 @@ def test_a_live_game_never_plays_an_action_that_was_taken_away():
     for _ in range(20):
         best = max((choice for choice in game.choices() if choice.allowed), key=lambda choice: choice.value)
         game.allow(best.slot, False)
-        game.step()
-        assert game.choices()[game.last_slot].allowed
+        allowed = {choice.name for choice in game.choices() if choice.allowed}
+        assert action_name([press.buttons for press in game.step()]) in allowed
     game.hand_unseen([5])
     assert [choice.slot for choice in game.choices() if choice.unseen] == [5]
 

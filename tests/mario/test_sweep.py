@@ -25,7 +25,7 @@ def test_a_cluster_gathers_one_table_and_finished_work_is_not_repeated(tmp_path,
 
 
 def test_a_fault_of_the_cluster_is_a_failure_with_a_message(tmp_path, dask_scheduler, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("pickset.mario.sweep._run", lambda *_: __import__("not_on_the_workers"))
+    monkeypatch.setattr("pickset.mario.trials._run", lambda *_: __import__("not_on_the_workers"))
     done = sweep(tmp_path, steps=256, scheduler=dask_scheduler, **OPTIONS)
     assert not done.results and "The cluster failed with ModuleNotFoundError" in done.failures["default_1-1_0"]
 

@@ -155,59 +155,26 @@ def price_dates(game: str) -> list[datetime.date]:
 
 
 @lru_cache(maxsize=1024)
-def _plain(text: str) -> str:
+def name_key(text: str) -> str:
     return re.sub(r"[\W_]", "", re.sub(r"^(weapon|item)_", "", unicodedata.normalize("NFKC", text).strip().casefold()))
 
 
-_SPELLINGS = {_plain(text): name for name, item in ITEMS.items() for text in (item.title, *item.aliases, name)}
+_SPELLINGS = {name_key(text): name for name, item in ITEMS.items() for text in (item.title, *item.aliases, name)}
 _SPELLINGS |= {"helmet": "helmet", "helm": "helmet"}
 
 
 def lookup(text: str) -> str | None:
     """The game's name for an item as a player, a log or a demo spells it, or None. A helmet is `helmet`."""
-    return _SPELLINGS.get(_plain(text))
+    return _SPELLINGS.get(name_key(text))
 
 
 def find_item(text: str, *, held: bool = False) -> str:
     """Like `lookup`, but an unknown name is an error. Unless the item is `held`, a helmet is the `assaultsuit`."""
     if name := lookup(text):
         return name if held else NAMES[INDEX[name]]
-    close = difflib.get_close_matches(_plain(text[:40]), _SPELLINGS, n=1, cutoff=0.5)
+    close = difflib.get_close_matches(name_key(text[:40]), _SPELLINGS, n=1, cutoff=0.5)
     hint = f"Did you mean {_SPELLINGS[close[0]]}?" if close else "`pickset buy items` lists the names."
     raise PicksetError(f"There is no item {text.strip()[:40]!r}. {hint}")
-
-
-def parse_items(items: str | Iterable[str], *, held: bool = False) -> list[str]:
-    """The game's names for a list of items, or for text joined by commas or semicolons ("AK, 2x flash, kit")."""
-    names: list[str] = []
-    for text in re.split("[,;\uff0c\u3001]", items) if isinstance(items, str) else items:
-        if _plain(text) in ("", "none", "nothing") or (held and _plain(text) in ("knife", "c4", "bomb")):
-            continue
-        several = None if lookup(text) else re.fullmatch(r"\s*([1-9])\s*x?\s+(.+)", text)
-        name = find_item(several[2] if several else text, held=held)
-        names += (["kevlar", "helmet"] if held and name == "assaultsuit" else [name]) * int(
-            several[1] if several else 1
-        )
-    return names
-
-
-def parse_money(text: str | int) -> int:
-    """Dollars as a player types them: 4300, "$4,300", "4 300" or "4.3k"."""
-    plain = unicodedata.normalize("NFKC", str(text)).strip().strip("$").strip().lower()
-    if thousands := re.fullmatch(r"(\d{1,2}(?:[.,]\d{1,3})?)\s*k", plain):
-        return round(float(thousands[1].replace(",", ".")) * 1000)
-    if re.fullmatch(r"\d{1,5}|\d{1,2}[,.\s']\d{3}", plain):
-        return int(re.sub(r"\D", "", plain))
-    raise PicksetError(
-        f"{str(text)[:40]!r} is not an amount of cash. Give whole dollars from 0 to 99999, such as 4300."
-    )
-
-
-def parse_side(text: str) -> str:
-    side = {"t": "T", "terrorist": "T", "ct": "CT", "counterterrorist": "CT"}.get(_plain(text).removesuffix("s"))
-    if side is None:
-        raise PicksetError(f"There is no side {text[:40]!r}. Use T or CT.")
-    return side
 
 
 def to_counts(names: Iterable[str]) -> np.ndarray:

@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
-from pickset.buy.catalogue import parse_items, parse_money, spell
+from pickset.buy.catalogue import spell
 from pickset.buy.spreadsheet import column_key
+from pickset.buy.typed import parse_items, parse_money
 from pickset.errors import PicksetError
 
 MAX_ITEMS = 100

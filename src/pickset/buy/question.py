@@ -19,9 +19,6 @@ from pickset.buy.catalogue import (
     Catalogue,
     Overrides,
     load_catalogue,
-    parse_items,
-    parse_money,
-    parse_side,
     to_counts,
     to_names,
 )
@@ -29,6 +26,7 @@ from pickset.buy.features import Hidden
 from pickset.buy.rules import Gifts, Wallet, open_wallets
 from pickset.buy.situations import Rounds, after_buying, in_schema, to_rounds
 from pickset.buy.table import MAX_ROUND, SCHEMA
+from pickset.buy.typed import parse_items, parse_money, parse_side
 from pickset.errors import PicksetError
 
 TEAM = 5

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 import torch
@@ -12,14 +11,9 @@ from pickset.buy.model.losses import self_critical_loss
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model
 from pickset.buy.situations import SUPPORT_ROUNDS, Rounds
+from pickset.runs.devices import fast_arithmetic
 from pickset.runs.tensors import Arrays
 from pickset.runs.torch_state import optimiser_arrays, restore_optimiser
-
-
-@cache
-def _has_bfloat16() -> bool:
-    """Where the CPU multiplies bfloat16 natively, learning takes a third of the time. Predictions are always 32-bit."""
-    return getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
 
 
 def _adam(network: Reasoner, rate: float) -> torch.optim.Optimizer:
@@ -31,7 +25,7 @@ def _learn(network: Reasoner, optimiser: torch.optim.Optimizer, observer: Observ
     if not len(rows):
         return 0.0
     with torch.enable_grad():
-        with torch.autocast("cpu", torch.bfloat16, enabled=_has_bfloat16()):
+        with fast_arithmetic(torch.device("cpu")):
             wallet, bought = observer.rounds.wallets(rows), observer.rounds.bought[rows]
             loss = self_critical_loss(network.train(), observer.batch(rows), wallet, bought)
         if loss.requires_grad:  # it does not if nobody could afford anything and there are no gates

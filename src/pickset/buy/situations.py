@@ -20,11 +20,11 @@ from pickset.buy.catalogue import (
     Overrides,
     Rules,
     load_catalogue,
-    parse_items,
     to_counts,
 )
 from pickset.buy.rules import Gifts, Wallet, open_wallets
 from pickset.buy.table import SCHEMA, read_table, with_splits
+from pickset.buy.typed import parse_items
 from pickset.errors import PicksetError
 
 NOBODY = -1

@@ -14,8 +14,8 @@ from typing import Any
 import polars as pl
 
 from pickset.buy import cells
-from pickset.buy.catalogue import parse_side
 from pickset.buy.spreadsheet import LINE, pick_columns, read_cells, write_csv
+from pickset.buy.typed import parse_side
 from pickset.errors import PicksetError
 from pickset.runs.files import write_whole
 

@@ -20,3 +20,10 @@ def limited(torch_threads: int | None = None) -> Iterator[int]:
             yield before
     finally:
         torch.set_num_threads(before)
+
+
+@cache
+def use_one_thread() -> None:
+    """For good, in a server: work this small is several times quicker on one thread, and the game needs the others."""
+    torch.set_num_threads(1)
+    _controller().limit(limits=1, user_api="blas")

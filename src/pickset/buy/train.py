@@ -12,7 +12,7 @@ import polars as pl
 import torch
 
 from pickset.buy import threads
-from pickset.buy.catalogue import Overrides, parse_items, to_counts
+from pickset.buy.catalogue import Overrides, to_counts
 from pickset.buy.habits import Profiles
 from pickset.buy.likelihood import LikelihoodLearner
 from pickset.buy.metrics import f1
@@ -23,6 +23,7 @@ from pickset.buy.predict import forecast
 from pickset.buy.presets import FINE_TUNING, Preset, Schedule, find_preset
 from pickset.buy.reptile import ReptileLearner
 from pickset.buy.situations import Rounds, Table, as_table, item_counts, to_rounds
+from pickset.buy.typed import parse_items
 from pickset.errors import PicksetError
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import deferred_interrupt, progress_bar, tell

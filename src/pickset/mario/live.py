@@ -55,7 +55,6 @@ class LiveGame:
         """Begin again with a fresh offer."""
         self._state = self._env.reset(seed=seed)[0]["state"]
         self.steps, self.reward = 0, 0.0
-        self.last_slot: int | None = None
 
     @property
     def outcome(self) -> str:
@@ -113,7 +112,7 @@ class LiveGame:
             game.press(env.console.frame_code, twin, buttons, env.frames_per_press, 0.0)
             presses.append(Press(int(buttons), env.console.screen(twin["console"]), env.frames_per_press))
         observation, reward, *_ = env.step(chosen)
-        self._state, self.last_slot = observation["state"], int(chosen[0])
+        self._state = observation["state"]
         self.steps, self.reward = self.steps + 1, self.reward + float(reward[0])
         return presses
 

@@ -11,7 +11,7 @@ from pickset.errors import PicksetError
 from pickset.mario import actions
 from pickset.mario.evaluation import Score, evaluate
 from pickset.mario.presets import PAPER_LEARNER, paper_schedule
-from pickset.mario.sweep import Trial, run_trials
+from pickset.mario.trials import Trial, run_trials
 from pickset.runs.curves import draw_curves, save_figure
 from pickset.runs.directory import open_run
 

@@ -22,9 +22,9 @@ from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
 from pickset.rl.dqn import Learner
 from pickset.rl.training import Budget, Metrics, fit, kept_row
+from pickset.runs.devices import pick_device
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import progress_bar
-from pickset.runs.torch_state import pick_device
 
 DEFAULT_MINUTES = 10.0
 _MOST_THREADS = 8  # by default: the networks are too small to keep more busy

@@ -13,9 +13,10 @@ from pickset.errors import PicksetError
 from pickset.rl.action_table import NOTHING, ActionTable
 from pickset.rl.networks import QNetwork
 from pickset.rl.settings import NetworkSettings
+from pickset.runs.devices import pick_device
 from pickset.runs.directory import open_run
 from pickset.runs.tensors import Arrays, load_arrays, save_arrays
-from pickset.runs.torch_state import module_arrays, pick_device, restore_module
+from pickset.runs.torch_state import module_arrays, restore_module
 
 Observation = Mapping[str, np.ndarray]
 WEIGHTS = "weights.safetensors"

@@ -12,11 +12,12 @@ from torch.nn import functional
 from pickset.errors import PicksetError
 from pickset.rl.action_sets import autoreset_mode, offer_spaces
 from pickset.rl.agent import Agent, Player
-from pickset.rl.networks import QNetwork, fast_arithmetic
+from pickset.rl.networks import QNetwork
 from pickset.rl.replay import Replay
 from pickset.rl.settings import LearnerSettings
 from pickset.rl.whitening import Whitened, whitenable
 from pickset.runs import torch_state
+from pickset.runs.devices import fast_arithmetic, pick_device
 from pickset.runs.tensors import Arrays
 
 _AVERAGE_EVERY = 8  # updates
@@ -55,7 +56,7 @@ class Learner:
         state, actions = offer_spaces(env)
         if autoreset_mode(env) != AutoresetMode.NEXT_STEP:
             raise PicksetError("Training needs Gymnasium's default autoreset mode, AutoresetMode.NEXT_STEP.")
-        self.env, self.settings, self.device = env, settings, torch_state.pick_device(device)
+        self.env, self.settings, self.device = env, settings, pick_device(device)
         self.random, self.reward_scale = np.random.default_rng(seed), reward_scale
         # Freeing one large block stops glibc from returning each batch's memory, at a page fault for every 4 KB.
         np.empty(31 << 20, np.uint8)

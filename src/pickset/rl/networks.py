@@ -6,7 +6,6 @@ batch. Shapes: B states, K actions on offer, U distinct actions, D numbers in a 
 
 import math
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from itertools import pairwise
 
 import numpy as np
@@ -20,12 +19,6 @@ from pickset.rl.settings import NetworkSettings
 _FEATURE_SIZE = 0.05
 _UNBOUNDED = 1e6
 _SMALL_TABLE = 2048  # up to here it is quicker to value every action than to gather those on offer
-
-
-def fast_arithmetic(device: torch.device) -> AbstractContextManager:
-    """bfloat16 for the state encoder on processors that have it, where it is about four times faster."""
-    native = torch.cpu._is_avx512_bf16_supported() if device.type == "cpu" else torch.cuda.is_bf16_supported(False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 class QNetwork(nn.Module):

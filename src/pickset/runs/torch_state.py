@@ -37,13 +37,5 @@ def restore_optimiser(optimiser: torch.optim.Optimizer, arrays: Mapping[str, np.
     optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
 
-def pick_device(name: str) -> torch.device:
-    if name not in ("cpu", "cuda"):
-        raise PicksetError(f"There is no device {name!r}. Use cpu or cuda.")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise PicksetError("PyTorch sees no CUDA GPU here. Use --device cpu, or install a CUDA build of torch.")
-    return torch.device(name)
-
-
 def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, torch.Tensor]:
     return {name.removeprefix(prefix): torch.tensor(array) for name, array in arrays.items() if name.startswith(prefix)}

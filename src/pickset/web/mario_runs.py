@@ -9,7 +9,7 @@ from typing import Any
 from pickset.errors import PicksetError
 from pickset.mario import agents
 from pickset.mario.levels import LEVELS, parse_levels
-from pickset.mario.sweep import stored_result
+from pickset.mario.trials import stored_result
 from pickset.mario.validation import PANELS
 from pickset.rl.agent import WEIGHTS
 from pickset.rl.training import kept_row

@@ -10,9 +10,7 @@ import sys
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
-import threadpoolctl
-import torch
-
+from pickset.buy.threads import use_one_thread
 from pickset.errors import PicksetError
 from pickset.runs.workers import executor
 
@@ -45,13 +43,6 @@ class Worker:
         self._pool = None
         with contextlib.suppress(_Dropped), self._stack:
             raise _Dropped  # leaving `executor` by an exception drops its jobs and does not wait for them
-
-
-@functools.cache
-def use_one_thread() -> None:
-    """Work this small is several times quicker on one thread, and the game needs the other cores."""
-    torch.set_num_threads(1)
-    threadpoolctl.threadpool_limits(1, "blas")
 
 
 @functools.cache
