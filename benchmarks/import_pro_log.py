@@ -6,7 +6,6 @@ python benchmarks/import_pro_log.py LOG
 import sys
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from pickset.buy.account import Account
@@ -21,9 +20,7 @@ recorded = read_matches(log).table
 for view in ("all", "own"):
     rows = scored_rows(recorded, None, split="all", view=view)
     result = summarise(rows)
-    # There is one match, so the interval comes from resampling its rounds.
-    by_round = rows.group_by("round").agg(pl.col("f1").mean()).sort("round")["f1"].to_numpy()
-    low, high = np.percentile(np.random.default_rng(0).choice(by_round, (2000, len(by_round))).mean(1), [2.5, 97.5])
+    low, high = result.f1_interval
     print(f"view {view}: F1 {result.f1:.3f} ({low:.2f} to {high:.2f}) on {result.rows} rows")
 print("baselines:", {name: round(f1, 3) for name, f1 in result.baselines.items()})
 

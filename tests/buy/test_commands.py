@@ -78,6 +78,8 @@ def test_plain_output(buy, line, said):
         ("predict rounds.csv --out out.csv --view team", "no view 'team'"),
         ("predict rounds.csv --out out.csv --model damaged", "is damaged"),
         ("predict rounds.csv --out rounds.csv", "would replace the table"),
+        ("predict rounds.csv --out out.xlsx", "Give a .csv name"),
+        ("import rounds.csv --out out.xlsx", "Give a .csv name"),
         ("embeddings rounds.csv --out items.txt", ".png"),
         ("reproduce no-bought.csv --out run", "no purchase"),
     ],

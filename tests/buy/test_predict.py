@@ -121,6 +121,11 @@ def test_evaluate_scores_what_predict_writes():
     assert evaluate(MATCH).f1 == pytest.approx(f1(*baskets).mean())
 
 
+def test_a_lone_match_still_gets_an_interval():
+    result = evaluate(MATCH)
+    assert result.matches == 1 and result.f1_interval[0] < result.f1 < result.f1_interval[1]
+
+
 def test_the_shipped_model_on_real_matches(shared_data):
     result = evaluate(shared_data / "cs2" / "rounds.csv")
     assert result.rows == 1395 and result.f1 >= 0.745 and result.calibration_error < 0.05

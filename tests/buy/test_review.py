@@ -22,6 +22,13 @@ def match(changes=None, name="m"):
     return pl.DataFrame(rows, infer_schema_length=None)
 
 
+def test_a_folder_is_reviewed_a_match_at_a_time(tmp_path):
+    for at in (1, 2):
+        (tmp_path / f"{at}.log").write_bytes(played_match(3 + at, first_account=100 * at).bytes())
+    review = review_match(tmp_path, match="2")
+    assert (len(review.matches), review.match.rounds) == (2, 5)
+
+
 def test_money_results_and_habits():
     review = review_match(match({(4, "B1"): {"bought": "awp"}}))
     first = review.rounds[3]["A"]

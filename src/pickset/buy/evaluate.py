@@ -26,7 +26,7 @@ class Evaluation:
     f1_gun: float
     f1_grenade: float
     f1_equipment: float
-    f1_interval: tuple[float, float]  # 95%, by resampling matches
+    f1_interval: tuple[float, float]  # 95%, by resampling matches, or the rounds of a lone match
     rows: int
     matches: int
     baselines: dict[str, float]
@@ -70,9 +70,10 @@ def scored_rows(
 def summarise(rows: pl.DataFrame) -> Evaluation:
     """Sum up what `scored_rows` returned."""
     means = rows.select(*MEASURES, *BASELINES, "exact").mean().row(0, named=True)
+    unit = "match" if rows["match"].n_unique() > 1 else "round"
     return Evaluation(
         **{name: means[name] for name in (*MEASURES, "exact")},
-        f1_interval=match_interval(rows["f1"].to_numpy(), rows["match"].rank("dense").to_numpy()),
+        f1_interval=match_interval(rows["f1"].to_numpy(), rows[unit].rank("dense").to_numpy()),
         rows=len(rows),
         matches=rows["match"].n_unique(),
         baselines={name: means[name] for name in BASELINES},

@@ -18,7 +18,7 @@ from pickset.buy.model import search
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.situations import Rounds, Table, as_table, to_rounds
-from pickset.buy.spreadsheet import write_csv
+from pickset.buy.spreadsheet import check_csv_name, write_csv
 from pickset.errors import PicksetError
 
 _BATCH = 128
@@ -126,6 +126,7 @@ def write_predictions(table: Table, out: Path | str, model: Model | Path | str |
         and Path(out).samefile(table)
     ):
         raise PicksetError(f"The predictions would replace the table {table}. Choose another file.")
+    check_csv_name(out)
     predictions = predict(table, model, **options)
     write_csv(predictions, out)
     return len(predictions)

@@ -98,12 +98,18 @@ def _full_rows(
         raise PicksetError(f"It stops in the middle of row {line}. Copy or save the file again.")
 
 
+def check_csv_name(path: Path | str) -> None:
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise PicksetError(f"pickset writes no workbook such as {path}. Give a .csv name, which spreadsheets open.")
+
+
 def write_csv(frame: pl.DataFrame, path: Path | str) -> None:
     """Write any frame as CSV, whole or not at all.
 
     Text that a spreadsheet would run (`=1+1`) gets the leading apostrophe that marks text there, and `read_cells` takes
     it off again. A byte-order mark is written only if there is non-ASCII text, which Excel would garble without one.
     """
+    check_csv_name(path)
     text = pl.col(pl.String)
     safe = frame.with_columns(text.str.replace(f"^({_FORMULA})", "'$1").replace("", None))
     beyond_ascii = any(column.str.contains(r"[^\x00-\x7f]").any() for column in safe.select(text))

@@ -85,7 +85,10 @@ def parse_table(content: bytes) -> pl.DataFrame:
     )
     _check_format(str(versions.min() or 1))
     if missing := [name for name in REQUIRED if name not in found]:
-        raise PicksetError(f"It has no column {', '.join(missing)}. A table needs {', '.join(REQUIRED)}.")
+        raise PicksetError(
+            f"It has no column {', '.join(missing)}. A table needs {', '.join(REQUIRED)}. "
+            "`pickset buy import` makes one from logs and demos."
+        )
     if found.is_empty():
         raise PicksetError("It has headings but no rows. Save or export it again.")
     _check_size(found.height)

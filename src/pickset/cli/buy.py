@@ -85,8 +85,8 @@ def evaluate(
     result = evaluate(table, model, split=split, view=view, adapt=adapt, overrides=overrides(catalogue))
     if as_json:
         return print_json(result)
-    low, high = result.f1_interval
-    typer.echo(f"F1 {result.f1:.3f} ({low:.3f} to {high:.3f}) on {result.rows:,} rows of {result.matches} matches")
+    (low, high), matches = result.f1_interval, "1 match" if result.matches == 1 else f"{result.matches} matches"
+    typer.echo(f"F1 {result.f1:.3f} ({low:.3f} to {high:.3f}) on {result.rows:,} rows of {matches}")
     parts = {
         "Measures": {"precision": result.precision, "recall": result.recall, "exact basket": result.exact},
         "F1 by category": {"gun": result.f1_gun, "grenade": result.f1_grenade, "equipment": result.f1_equipment},

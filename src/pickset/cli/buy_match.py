@@ -33,7 +33,7 @@ def live_config(
 
 @app.command()
 def review(
-    match_file: Annotated[Path, typer.Argument(metavar="MATCH_FILE", help="A demo, server log, export or table.")],
+    match_file: Annotated[Path, typer.Argument(metavar="MATCH_FILE", help="A demo, log, export, table or folder.")],
     out: Annotated[Path, typer.Option(metavar="REPORT.html", help="Where the report goes.")],
     match: Annotated[str | None, typer.Option(metavar="NAME|N", help="Which of several. By default the first.")] = None,
     model: ModelFolder = None,
@@ -49,6 +49,6 @@ def review(
     done = write_report(match_file, out, match=match, model=model, overrides=overrides(catalogue))
     typer.echo(f"Wrote {out}: {done.match.rounds} rounds of {printable(done.match.match)}.")
     if match is None and len(done.matches) > 1:
-        typer.echo(f"This is the first of {len(done.matches)} matches in the file. Choose another with --match 2.")
+        typer.echo(f"This is the first of {len(done.matches)} matches. Choose another with --match 2.")
     if done.failures:
         typer.echo("\n  ".join(["These parts were not read:", *done.failures]), err=True)

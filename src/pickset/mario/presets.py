@@ -1,14 +1,15 @@
 """Named settings for training, and overrides of any one of them."""
 
+import difflib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import msgspec
 
 from pickset.errors import PicksetError
-from pickset.rl.settings import LearnerSettings, NetworkSettings
+from pickset.rl.settings import LearnerSettings, NetworkSettings, require_positive
 
 _TILE_LEARNER = LearnerSettings(
     learning_rate=1.5e-3,
@@ -56,6 +57,11 @@ class Settings:
 
     learner: LearnerSettings = _TILE_LEARNER
     teacher_share: float = 0.0  # of the budget, for a `default` agent that then teaches this one
+
+    def __post_init__(self) -> None:
+        require_positive(self, "games", "validation_episodes", "reward_scale")
+        if not 0 <= self.teacher_share < 1 or (self.teacher_share and self.observation != "pixels"):
+            raise PicksetError("teacher_share must be from 0 to under 1, and above 0 only if observation is pixels.")
 
 
 _PAPER_CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
@@ -165,13 +171,20 @@ def make_settings(preset: str = "default", changes: Mapping[str, Any] | None = N
         raise PicksetError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
     tree = json.loads(msgspec.json.encode(PRESETS[preset]))
     for path, value in (changes or {}).items():
-        branch, (*parents, leaf) = tree, path.split(".")
-        for parent in parents:
-            branch = branch[parent] if isinstance(branch.get(parent), dict) else {}
-        if leaf not in branch:
-            raise PicksetError(f"There is no setting {path!r}. A run's run.json lists them all.")
-        branch[leaf] = value
+        if path not in (known := dict(_places(tree))):
+            alike = [name for name in known if name.endswith(f".{path}")] or difflib.get_close_matches(path, known)
+            hint = f"Did you mean {alike[0]}?" if alike else "A run's run.json lists them all."
+            raise PicksetError(f"There is no setting {path!r}. {hint}")
+        known[path][path.rpartition(".")[2]] = value
     try:
         return msgspec.convert(tree, Settings)
     except msgspec.ValidationError as error:
         raise PicksetError(f"A setting has the wrong kind of value: {error}.") from error
+
+
+def _places(branch: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each setting's full name, and the branch that holds it."""
+    for name, value in branch.items():
+        yield prefix + name, branch
+        if isinstance(value, dict):
+            yield from _places(value, f"{prefix}{name}.")

@@ -1,9 +1,16 @@
 """Everything that shapes a network or its training. A step is one action in one environment."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from pickset.errors import PicksetError
+
+
+def require_positive(settings: object, *names: str) -> None:
+    for name in names:
+        if not getattr(settings, name) > 0:
+            raise PicksetError(f"{name} must be above 0, not {getattr(settings, name)}.")
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,13 @@ class NetworkSettings:
     layer_norm: bool = True
     positional_bias: bool = False  # double the second half of each description
     previous_action: bool = False  # the state layers also read the description of the last action taken
+
+    def __post_init__(self) -> None:
+        sizes = chain(self.state_layers, self.action_layers, self.head_layers, *self.convolutions)
+        if min(sizes, default=1) < 1 or self.recurrent < 0:
+            raise PicksetError("A layer's sizes must be above 0. To do without a layer, leave it out.")
+        if self.previous_action and not self.state_layers:
+            raise PicksetError("previous_action is read by the first of state_layers. Give at least one.")
 
 
 @dataclass(frozen=True)
@@ -44,17 +58,8 @@ class LearnerSettings:
     validate_every: int = 10_000  # steps between validations and checkpoints
 
     def __post_init__(self) -> None:
-        for name in (
-            "n_steps",
-            "huber",
-            "learning_rate",
-            "batch_size",
-            "steps_per_update",
-            "target_every",
-            "validate_every",
-        ):
-            if not getattr(self, name) > 0:
-                raise PicksetError(f"{name} must be above 0, not {getattr(self, name)}.")
+        require_positive(self, "n_steps", "huber", "learning_rate", "batch_size", "steps_per_update", "replay_size")
+        require_positive(self, "target_every", "average_over", "validate_every")
         for name in ("discount", "epsilon_start", "epsilon_floor", "epsilon_decay", "munchausen"):
             if not 0 <= getattr(self, name) <= 1:
                 raise PicksetError(f"{name} must be from 0 to 1, not {getattr(self, name)}.")

@@ -12,6 +12,7 @@ from pickset.buy.catalogue import Overrides
 from pickset.buy.importers import unpack
 from pickset.buy.importers.files import Reading, is_export_folder, read_file
 from pickset.buy.importers.repeats import join_matches
+from pickset.buy.spreadsheet import check_csv_name
 from pickset.buy.table import with_splits, write_table
 from pickset.errors import PicksetError
 from pickset.runs.progress import progress_bar
@@ -70,6 +71,7 @@ def import_matches(
 
 def check_destination(out: Path) -> None:
     """`--out *.log`, or arguments in the wrong order, must not cost anyone a match."""
+    check_csv_name(out)
     if out.is_dir():
         raise PicksetError(f"{out} is a folder. Name a file for the table, such as {out / 'matches.csv'}.")
     if out.is_file():

@@ -11,7 +11,7 @@ import polars as pl
 
 from pickset.buy.account import Account
 from pickset.buy.catalogue import Overrides
-from pickset.buy.importers.bulk import combine
+from pickset.buy.importers.bulk import combine, read_matches
 from pickset.buy.importers.files import read_file
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.review import findings
@@ -65,13 +65,15 @@ def review_match(
     model: Model | Path | str | None = None,
     overrides: Overrides | None = None,
 ) -> Review:
-    """Review a file that `pickset buy import` reads, or a match table.
+    """Review a file or folder that `pickset buy import` reads, or a match table.
 
     Of several matches, `match` picks one by its name or its place from 1, and the default is the first. `name` stands
     for the file's own in messages, and may give the date.
     """
     if isinstance(source, pl.DataFrame):
         table, account = as_table(source), Account()
+    elif Path(source).is_dir():
+        table, account = read_matches(source, overrides=overrides, workers=1)
     else:
         table, account = combine([read_file(Path(source), name or str(source), overrides)])
     listed = table.group_by("match", maintain_order=True).agg(pl.first("map", "date"), pl.n_unique("round"))
