@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -24,6 +25,7 @@ def pickset():
 
     def run(*arguments, **options):
         command = [sys.executable, "-m", "pickset", *map(str, arguments)]
+        options["env"] = options.get("env", os.environ) | {"PYTHONIOENCODING": "utf-8"}  # Windows pipes default to less
         return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
     return run
