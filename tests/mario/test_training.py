@@ -83,6 +83,7 @@ def test_the_exact_schedule_is_the_authors_learner(preset):
     s = settings.learner
     assert (settings.games, settings.reward_scale, s.steps_per_update, s.n_steps, s.average_over) == (1, 1, 1, 1, 1)
     assert (s.discount, s.huber, s.replay_size, s.target_every) == (0.9, 1, 30_000, 5_000)
+    assert settings.smallest_offer == settings.offer == 64
     assert not (s.whiten or s.temperature or s.rate_halved_at or settings.practice)
 
 

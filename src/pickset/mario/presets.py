@@ -68,7 +68,7 @@ _PAPER_CONVOLUTIONS = ((32, 8, 4), (64, 4, 2), (64, 3, 1))
 _PAPER = Settings(
     observation="pixels",
     games=32,
-    smallest_offer=64,
+    smallest_offer=8,
     sticky=0.0,
     random_start=0,
     practice=False,
@@ -76,7 +76,7 @@ _PAPER = Settings(
     validation_episodes=32,
     stop_at=(0.99, 0, 0),
     learner=LearnerSettings(
-        discount=0.9,
+        discount=0.95,
         huber=1.0,
         learning_rate=5e-4,
         whiten=True,
@@ -86,6 +86,7 @@ _PAPER = Settings(
         replay_size=30_000,
         warm_up=64,
         target_every=2_000,
+        average_over=400,
         temperature=0.05,
         epsilon_decay=0.95,
         epsilon_decays_per="episode",
@@ -95,6 +96,8 @@ _PAPER = Settings(
 # The presets get by on few updates with several aids. These changes take them away, and leave the authors' learner.
 PAPER_LEARNER = {
     "reward_scale": 1.0,
+    "smallest_offer": 64,
+    "learner.discount": 0.9,
     "learner.n_steps": 1,
     "learner.whiten": False,
     "learner.rate_halved_at": 0,
