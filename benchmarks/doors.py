@@ -3,6 +3,7 @@
 python benchmarks/doors.py TABLE [WORD]
 TABLE is a match table of the usual size. WORD keeps only the doors whose name contains it. Needs Linux.
 Commands start cold. Functions run in one process whose libraries are loaded, and their memory includes those.
+`mario paper` and `buy reproduce` only repeat training and scoring, and `buy download` waits on the network.
 """
 
 import os
@@ -21,7 +22,8 @@ from pickset import rl
 from pickset.buy import advise, evaluate, predict, purchases, team, train
 from pickset.buy.importers.bulk import import_matches
 from pickset.buy.question import Player
-from pickset.mario import evaluation, training, video
+from pickset.buy.table import read_table
+from pickset.mario import evaluation, sweep, training, video
 from pickset.web.report import write_report
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -38,6 +40,7 @@ COMMANDS = (
     ("buy advise --side CT --money 4300{}", "", " --mate 9000:m4a4" * 4 + " --enemy 3000" * 5),
     ("buy team --side T {}", "4300", "9800:ak 2100 5200 4900 6000:awp"),
     ("buy items{}", "", " --json"),
+    ("buy live-config --out cfg{}", "", " --host 192.168.1.20"),
     ("buy import {0} --out imported-{0}.csv", "small-logs", "large-logs"),
     ("buy review {} --out a.html", "small-logs/0.log", "large.csv"),
     ("buy predict {} --out a.csv", "small.csv", "large.csv"),
@@ -68,6 +71,7 @@ FUNCTIONS = {
     "mario train, {} steps": (lambda steps: training.train(f"m{steps}", steps=steps, quiet=True), 20_000, 200_000),
     "mario evaluate, {} episodes": (lambda count: evaluation.evaluate(episodes=count), 10, 1000),
     "mario play, {}": (lambda level: video.play(level=level, out="b.gif"), "1-1", "8-1"),
+    "mario sweep, {} runs": (lambda n: sweep.sweep(f"s{n}", seeds=range(n), steps=20_000, quiet=True), 1, 10),
     "rl train, {} steps": (lambda n: rl.train(pendulums(16), f"r{n}", steps=n, quiet=True), 2000, 20_000),
     "rl evaluate, {} episodes": (lambda count: rl.evaluate(rl.load_agent("r2000"), pendulums(count)), 10, 500),
     "buy advise, {} mates": (lambda n: advise.advise("CT", Player(4300), mates=[Player(9000)] * n), 0, 4),
@@ -77,11 +81,14 @@ FUNCTIONS = {
         "small-logs",
         "large-logs",
     ),
+    "buy read_table, {}": (read_table, "small.csv", "large.csv"),
     "buy write_report, {}": (lambda file: write_report(Path(file), Path("b.html")), "small-logs/0.log", "large.csv"),
     "buy write_predictions, {}": (lambda table: predict.write_predictions(table, "b.csv"), "small.csv", "large.csv"),
     "buy evaluate, {}": (lambda table: evaluate.evaluate(table, split="all"), "small.csv", "large.csv"),
     "buy purchase_counts, {}": (purchases.purchase_counts, "small.csv", "large.csv"),
     "buy train, {}": (lambda table: train.train(table, f"t-{table}", steps=20), "small.csv", "large.csv"),
+    "buy fine_tune, {}": (lambda table: train.fine_tune(table, f"f-{table}", steps=20), "small.csv", "large.csv"),
+    "buy draw_embeddings, {}": (lambda table: purchases.draw_embeddings(table, "b.png"), "small.csv", "large.csv"),
 }
 
 
@@ -124,6 +131,7 @@ def main(table, word=""):
     usual = pl.read_csv(table, infer_schema=False)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
+        os.environ["PICKSET_CONFIG"] = scratch  # or live-config would replace the real token
         write_inputs(usual)
         print("| Door | Small | | Large | |\n|---|---|---|---|---|")
         for line, *sizes in COMMANDS:
