@@ -29,6 +29,8 @@ def draw_curves(path: Path, runs: Mapping[str, Rows], x: str, panels: Mapping[st
         axes.set(title=title, xlabel=x)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
-        if axes.lines:
+        if axes.lines and len(runs) == 1:
             axes.legend(fontsize="small")
+    if len(runs) > 1:  # inside a panel, so many names would hide the lines
+        figure.legend(handles=figure.axes[0].lines, loc="outside lower center", ncols=len(runs), fontsize="small")
     save_figure(figure, path)
