@@ -9,7 +9,7 @@ from pickset.buy.rules import Menu, open_wallets
 from pickset.buy.situations import NOBODY, Rounds
 
 _SINGLES = Menu(np.eye(len(NAMES)))
-# Nobody buys the three dearest guns, so a rule that did would be too easy to beat.
+# No training match has a purchase of the three dearest guns, so a rule that bought them would be too easy to beat.
 _USUAL_PRIMARY = PRIMARY & ~np.isin(NAMES, ("m249", "g3sg1", "scar20"))
 
 

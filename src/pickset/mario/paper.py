@@ -15,7 +15,7 @@ from pickset.mario.trials import Trial, run_trials
 from pickset.runs.curves import draw_curves, save_figure
 from pickset.runs.directory import open_run
 
-# Name, preset and changes. The last three differ from paper-rnn in one thing each.
+# Name, preset and changes. The last three are paper-rnn without its bias, its memory, or our learner.
 RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("paper-baseline", "paper-baseline", {}),
     ("paper-ff", "paper-ff", {}),
@@ -69,7 +69,7 @@ def reproduce(
     trials = [
         Trial(name, "1-1", preset, seed, changes | (paper_schedule(preset) if exact else {}))
         for name, preset, changes in RUNS
-        if not (exact and changes is PAPER_LEARNER)  # which would be paper-rnn again
+        if not (exact and name == "paper-rnn-plain")  # which would be paper-rnn again
     ]
     done = run_trials(out, trials, minutes=40 if minutes is None and steps is None else minutes, steps=steps, **options)
     for name, cause in done.failures.items():

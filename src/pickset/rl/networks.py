@@ -104,14 +104,14 @@ class QNetwork(nn.Module):
         actions = self.action_layers(((table if whole_table else table[known]) - self.centre) * self.emphasis)
         if self._normalised:
             actions = actions * _FEATURE_SIZE
+
+        def offered(rows: Tensor) -> Tensor:
+            return nn.functional.embedding(known, rows) if whole_table else rows
+
         if self.settings.head_layers:
-            actions = self.from_action(actions)
-        if whole_table and len(table) <= _SMALL_TABLE and not self.settings.head_layers:
+            values = self.head(state[:, None] + offered(self.from_action(actions)))[..., 0]
+        elif whole_table and len(table) <= _SMALL_TABLE:
             values = state[:, :1] + (state[:, 1:] @ actions.T).gather(1, known)
         else:
-            offered = nn.functional.embedding(known, actions) if whole_table else actions
-            if self.settings.head_layers:
-                values = self.head(state[:, None] + offered)[..., 0]
-            else:
-                values = state[:, :1] + (state[:, None, 1:] * offered).sum(-1)
+            values = state[:, :1] + (state[:, None, 1:] * offered(actions)).sum(-1)
         return values + (1 - (ids + 1).clamp(max=1).float().reciprocal())  # 0 or minus infinity, without branches
