@@ -28,23 +28,30 @@ def python(*arguments: str) -> None:
         sys.exit(status)
 
 
+def made_by_this_python() -> bool:
+    if not PYTHON.exists():
+        return False
+    asked = subprocess.run([PYTHON, "-c", "import sys; print(sys.version)"], capture_output=True, check=False)
+    return asked.stdout.decode().split() == sys.version.split()
+
+
 def install(target: str) -> None:
+    if not made_by_this_python():
+        venv.create(HOME, clear=True, with_pip=True, symlinks=os.name != "nt")
     wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
     done = HOME / f"installed-{hashlib.sha256(wanted + f'{ROOT}{target}'.encode()).hexdigest()[:12]}"
     if done.exists():
         return
     print(f"Installing into {HOME}. This happens once and takes a few minutes.", flush=True)
-    if not PYTHON.exists():
-        venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
-    pip = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--constraint", "constraints.txt")
+    pip = ("-m", "pip", "install", "--quiet", "--only-binary", ":all:", "--constraint", "constraints.txt")
     python(*pip, "--editable", target)
-    python(*pip, "--no-deps", "gym-super-mario-bros")  # only its ROM is read; its own emulator needs a C++ compiler
+    python(*pip, "--no-deps", "gym-super-mario-bros")  # only its ROM is read; its emulator has no wheel for 3.15
     done.touch()
 
 
 def main(task: str = "", *arguments: str) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("pickset needs Python 3.11 or later.")
+    if sys.version_info < (3, 14):  # noqa: UP036
+        sys.exit("pickset needs Python 3.14 or later.")
     if task == "demo":
         install(".")
         for command in DEMO:
