@@ -8,10 +8,10 @@ import sys
 import numpy as np
 
 from pickset.buy.catalogue import INDEX
-from pickset.buy.metrics import f1
+from pickset.buy.model.metrics import f1
 from pickset.buy.model.store import load_model
 from pickset.buy.predict import forecast
-from pickset.buy.situations import as_table, to_rounds
+from pickset.buy.table.rounds import as_table, to_rounds
 from pickset.buy.train import train
 
 table, run, gun = as_table(sys.argv[1]), sys.argv[2], sys.argv[3] if len(sys.argv) > 3 else "m4a1"

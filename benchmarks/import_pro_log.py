@@ -8,11 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
-from pickset.buy.account import Account
 from pickset.buy.evaluate import scored_rows, summarise
 from pickset.buy.importers.bulk import read_matches
-from pickset.buy.importers.log import read_log
+from pickset.buy.importers.log.server import read_log
 from pickset.buy.ledger import settle
+from pickset.buy.records.account import Account
 
 log = Path(sys.argv[1])
 recorded = read_matches(log).table

@@ -11,7 +11,8 @@ from gym_super_mario_bros import SuperMarioBrosEnv
 from nes_py._rom import ROM
 
 from pickset import rl
-from pickset.mario import agents, tiles
+from pickset.mario.agents import store
+from pickset.mario.env import tiles
 from pickset.rl.evaluation import wilson_interval
 
 # Both packages add up bytes, which NumPy 2 no longer widens.
@@ -20,8 +21,8 @@ SuperMarioBrosEnv._x_position = property(lambda env: int(env.ram[0x6D]) * 256 + 
 PATIENCE = 150  # actions without getting further, after which an episode counts as failed
 
 episodes = int(sys.argv[1]) if sys.argv[1:] else 100
-mario, game = agents.load(), SuperMarioBrosEnv(target=(1, 1))
-offers = agents.make_env(mario.settings, episodes, actions="test")
+mario, game = store.load(), SuperMarioBrosEnv(target=(1, 1))
+offers = store.make_env(mario.settings, episodes, actions="test")
 offers.reset(seed=0)
 finished, rewards = 0, []
 for episode in range(episodes):

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pickset.mario import agents
+from pickset.mario.agents import store
 from pickset.rl.agent import WEIGHTS
 from pickset.runs.directory import MANIFEST
 
 for folder in map(Path, sys.argv[1:]):
-    mario = agents.load(folder)
-    target = agents.SHIPPED / mario.settings.level
+    mario = store.load(folder)
+    target = store.SHIPPED / mario.settings.level
     target.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(folder / MANIFEST, target / MANIFEST)
     mario.agent.save(target / WEIGHTS, np.float16)
-print(f"{sum(file.stat().st_size for file in agents.SHIPPED.glob('*/*')) / 1e6:.1f} MB shipped")
+print(f"{sum(file.stat().st_size for file in store.SHIPPED.glob('*/*')) / 1e6:.1f} MB shipped")

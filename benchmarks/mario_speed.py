@@ -14,7 +14,7 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-from pickset.mario.actions import PRESSES
+from pickset.mario.game.actions import PRESSES
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from retro_peer import Peer

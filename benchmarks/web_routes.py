@@ -25,7 +25,7 @@ from server_log import played_match
 
 from pickset.buy.catalogue import NAMES
 
-SHIPPED = Path(__file__).parents[1] / "src/pickset/mario/shipped/1-1"
+SHIPPED = Path(__file__).parents[1] / "src/pickset/mario/agents/shipped/1-1"
 
 
 def add_run(folder, checks):

@@ -5,9 +5,9 @@ import gc
 import numpy as np
 import stable_retro
 
-from pickset.mario import ram
-from pickset.mario.levels import choose_level, level_start
-from pickset.mario.rom import load_rom, rom_path
+from pickset.mario.game import ram
+from pickset.mario.game.rom import load_rom, rom_path
+from pickset.mario.levels.real import choose_level, level_start
 from pickset.nes.console import Console
 from pickset.nes.layout import DOWN, LEFT, RAM_SIZE, RIGHT, SELECT, START, UP, A, B
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pickset.buy import economy
 from pickset.buy.catalogue import CATEGORY, ITEMS, NAMES, load_catalogue, read_overrides, to_counts
-from pickset.buy.situations import to_rounds
+from pickset.buy.game import economy
+from pickset.buy.game.spelling import parse_items, parse_money
 from pickset.buy.table import read_table
-from pickset.buy.typed import parse_items, parse_money
+from pickset.buy.table.rounds import to_rounds
 from pickset.errors import PicksetError
 
 

@@ -10,16 +10,16 @@ from polars.testing import assert_frame_equal
 from toy_matches import toy_table
 
 from pickset.buy import predict as predicting
-from pickset.buy import threads
 from pickset.buy.catalogue import NAMES, load_catalogue, to_counts
 from pickset.buy.evaluate import evaluate
-from pickset.buy.metrics import f1
+from pickset.buy.game.legality import open_wallets
 from pickset.buy.model import search
+from pickset.buy.model.metrics import f1
 from pickset.buy.model.store import load_model
 from pickset.buy.predict import forecast, predict
-from pickset.buy.rules import open_wallets
-from pickset.buy.situations import item_counts, to_rounds
-from pickset.buy.table import REQUIRED
+from pickset.buy.table.files import REQUIRED
+from pickset.buy.table.rounds import item_counts, to_rounds
+from pickset.compute import threads
 
 KEY = ["match", "round", "player"]
 OUTCOMES = ["bought", "spent", "carried", "kills", "points", "died", "won", "bomb_planted"]
@@ -128,5 +128,5 @@ def test_a_lone_match_still_gets_an_interval():
 
 def test_the_shipped_model_on_real_matches(shared_data):
     result = evaluate(shared_data / "cs2" / "rounds.csv")
-    assert result.rows == 1395 and result.f1 >= 0.745 and result.calibration_error < 0.05
-    assert result.baselines == pytest.approx({"nothing": 0.030, "greedy": 0.348, "repeat-last": 0.470}, abs=0.001)
+    assert result.rows == 1435 and result.f1 >= 0.745 and result.calibration_error < 0.05
+    assert result.baselines == pytest.approx({"nothing": 0.029, "greedy": 0.355, "repeat-last": 0.475}, abs=0.001)

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 import pytest
 
-from pickset.mario import actions, game, pixels, ram
-from pickset.mario.levels import LEVELS, level_start
-from pickset.mario.live import LiveGame
-from pickset.mario.rom import load_rom
+from pickset.mario.agents.live import LiveGame
+from pickset.mario.env import pixels
+from pickset.mario.game import actions, life, ram
+from pickset.mario.game.rom import load_rom
+from pickset.mario.levels.real import LEVELS, level_start
 from pickset.nes.console import Console
 from pickset.nes.layout import RAM_SIZE, RIGHT, A, B
 
@@ -43,7 +44,7 @@ def test_ram_is_equal_from_start_to_flag(peer):
     while presses := live.step():
         for buttons in np.repeat([press.buttons for press in presses], 2):
             assert twins.step(buttons) == []
-    assert game.outcome_of(twins.state, 0) == game.FINISHED
+    assert life.outcome_of(twins.state, 0) == life.FINISHED
 
 
 @pytest.mark.parametrize("level", ["1-1", "1-2", "2-2", "1-4"])

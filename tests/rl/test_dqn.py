@@ -23,7 +23,7 @@ def learner_after(steps, **changes):
 
 
 def same(first, second):
-    return all(map(torch.equal, first.parameters(), second.parameters()))
+    return all(map(torch.equal, first.parameters(), second.parameters(), strict=False))
 
 
 def test_m3_the_online_network_picks_and_the_target_values():

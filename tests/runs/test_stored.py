@@ -9,7 +9,7 @@ import pytest
 from toy import line
 
 from pickset import rl
-from pickset.mario import agents
+from pickset.mario.agents import store
 from pickset.mario.training import train
 from pickset.runs.directory import open_run
 
@@ -27,8 +27,8 @@ def test_an_rl_run_of_format_1(tmp_path):
 def test_a_mario_run_of_format_1(tmp_path):
     """The values depend on the split, the descriptions, the tiles and the network, so none of them may drift."""
     folder = shutil.copytree(STORED / "mario-run-1", tmp_path / "run")
-    mario = agents.load(folder)
-    env = agents.make_env(mario.settings, 1, actions="validation", offer=4)
+    mario = store.load(folder)
+    env = store.make_env(mario.settings, 1, actions="validation", offer=4)
     env.reset(seed=0)
     for _ in range(20):
         observation, *_ = env.step([0])

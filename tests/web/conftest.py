@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 from served import chromium, serving
 
 from pickset.errors import PicksetError
-from pickset.mario.agents import SHIPPED
-from pickset.mario.rom import load_rom
+from pickset.mario.agents.store import SHIPPED
+from pickset.mario.game.rom import load_rom
 
 PATIENCE = 180_000  # milliseconds; only a failing test waits this long
 

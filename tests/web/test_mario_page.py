@@ -3,7 +3,7 @@ import shutil
 
 from playwright.sync_api import expect
 
-from pickset.mario import agents
+from pickset.mario.agents import store
 from pickset.web.mario_runs import list_agents, run_folder
 
 
@@ -56,9 +56,9 @@ def test_runs_show_their_results_and_curves_and_can_be_watched(page, rom):
 
 def test_shipped_agents_that_are_not_one_levels_are_listed_by_name(tmp_path, monkeypatch):
     for name in ("1-1", "all"):
-        shutil.copytree(agents.SHIPPED / "1-1", tmp_path / name)
+        shutil.copytree(store.SHIPPED / "1-1", tmp_path / name)
     (manifest := tmp_path / "all/run.json").write_text(manifest.read_text().replace('"1-1"', '"all"'))
-    monkeypatch.setattr(agents, "SHIPPED", tmp_path)
+    monkeypatch.setattr(store, "SHIPPED", tmp_path)
     listing = list_agents(tmp_path / "none")
     (other,) = listing["others"]
     assert (listing["shipped"], other["name"], len(other["levels"])) == (["1-1"], "Shipped: all", 32)

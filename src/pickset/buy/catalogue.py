@@ -18,6 +18,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pickset.errors import PicksetError
 
@@ -85,6 +86,12 @@ SOLD_TO = np.array([[item.side in (None, side) for item in ITEMS.values()] for s
 GUN, GRENADE, EQUIPMENT = (np.equal(CATEGORY, category) for category in range(3))
 PISTOL = KINDS.index("pistol") == KIND
 PRIMARY = GUN & ~PISTOL
+
+
+def helmet_price(prices: ArrayLike) -> np.ndarray:
+    """What a helmet costs over whole kevlar, for prices along the last axis."""
+    prices = np.asarray(prices)
+    return np.maximum(prices[..., SUIT] - prices[..., KEVLAR], 0)
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from pickset.buy.baselines import BASELINES
 from pickset.buy.catalogue import Overrides
-from pickset.buy.metrics import calibration_error, f1, match_interval, row_scores
+from pickset.buy.model.baselines import BASELINES
+from pickset.buy.model.metrics import calibration_error, f1, match_interval, row_scores
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.predict import forecast, in_parts
-from pickset.buy.situations import Table, as_table, to_rounds
+from pickset.buy.table.rounds import Table, as_table, to_rounds
 from pickset.errors import PicksetError
 
 SPLITS = ("train", "validation", "test", "all")

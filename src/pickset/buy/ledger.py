@@ -7,13 +7,14 @@ from itertools import product
 
 import polars as pl
 
-from pickset.buy.account import Account
-from pickset.buy.baskets import fair_prices, gains, team_baskets
 from pickset.buy.catalogue import SIDES, Catalogue, Overrides, load_catalogue, price_dates, spell
-from pickset.buy.cells import MAX_DOLLARS, MAX_ITEMS
-from pickset.buy.matches import split_matches, team_letters
-from pickset.buy.records import OTHER_SIDE, Payment, Play, Turn, item_name
-from pickset.buy.table import MAX_ROUND, SCHEMA
+from pickset.buy.game.limits import MAX_ROUND
+from pickset.buy.records.account import Account
+from pickset.buy.records.baskets import fair_prices, gains, team_baskets
+from pickset.buy.records.matches import split_matches, team_letters
+from pickset.buy.records.plays import OTHER_SIDE, Payment, Play, Turn, item_name
+from pickset.buy.table.columns import MAX_DOLLARS, MAX_ITEMS
+from pickset.buy.table.files import SCHEMA
 
 CLOCK = "clock"
 ROWS = pl.Schema(SCHEMA | {CLOCK: pl.String})

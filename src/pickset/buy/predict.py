@@ -10,15 +10,15 @@ import numpy as np
 import polars as pl
 import torch
 
-from pickset.buy import reptile, threads
 from pickset.buy.catalogue import NAMES, Overrides, spell, to_names
-from pickset.buy.features import Observer
-from pickset.buy.metrics import f1
-from pickset.buy.model import search
+from pickset.buy.model import reptile, search
+from pickset.buy.model.features import Observer
+from pickset.buy.model.metrics import f1
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model, load_model
-from pickset.buy.situations import Rounds, Table, as_table, to_rounds
-from pickset.buy.spreadsheet import check_csv_name, write_csv
+from pickset.buy.table.rounds import Rounds, Table, as_table, to_rounds
+from pickset.buy.table.spreadsheet import check_csv_name, write_csv
+from pickset.compute import threads
 from pickset.errors import PicksetError
 
 _BATCH = 128

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pickset.buy.catalogue import CATEGORIES, CATEGORY, ITEMS, KIND, KINDS
-from pickset.buy.situations import Table, as_table, item_counts
+from pickset.buy.table.rounds import Table, as_table, item_counts
 from pickset.errors import PicksetError, import_extra
 
 MOST_COUNTED = 4
@@ -33,7 +33,7 @@ def draw_embeddings(table: Table, out: Path | str, *, seed: int = 0) -> None:
     from matplotlib.figure import Figure
 
     from pickset.buy.model.embedding import train_cbow
-    from pickset.buy.presets import Shape
+    from pickset.buy.model.presets import Shape
     from pickset.runs.curves import save_figure
 
     bought = _purchases(as_table(table).filter(split="train"), "The table's train split")

@@ -22,11 +22,12 @@ from pickset.buy.catalogue import (
     to_counts,
     to_names,
 )
-from pickset.buy.features import Hidden
-from pickset.buy.rules import Gifts, Wallet, open_wallets
-from pickset.buy.situations import Rounds, after_buying, in_schema, to_rounds
-from pickset.buy.table import MAX_ROUND, SCHEMA
-from pickset.buy.typed import parse_items, parse_money, parse_side
+from pickset.buy.game.legality import Gifts, Wallet, open_wallets
+from pickset.buy.game.limits import MAX_ROUND
+from pickset.buy.game.spelling import parse_items, parse_money, parse_side
+from pickset.buy.model.features import Hidden
+from pickset.buy.table.files import SCHEMA
+from pickset.buy.table.rounds import Rounds, after_buying, in_schema, to_rounds
 from pickset.errors import PicksetError
 
 TEAM = 5

@@ -9,17 +9,18 @@ import numpy as np
 import polars as pl
 import torch
 
-from pickset.buy.baselines import BASELINES
 from pickset.buy.evaluate import MEASURES, scored_rows
-from pickset.buy.metrics import match_interval
+from pickset.buy.model.baselines import BASELINES
+from pickset.buy.model.metrics import match_interval
 from pickset.buy.model.store import KIND, Settings
-from pickset.buy.situations import Table, as_table
-from pickset.buy.train import table_digest, train
+from pickset.buy.table.rounds import Table, as_table
+from pickset.buy.train import train
+from pickset.buy.train.loop import table_digest
+from pickset.compute.workers import executor, finishing
 from pickset.errors import PicksetError
 from pickset.runs.directory import open_run
 from pickset.runs.progress import tell
 from pickset.runs.tensors import Arrays
-from pickset.runs.workers import executor, finishing
 
 # F1 in the paper's Table 3. Our copy lacks the figure for paper-multi-nogate-rae, which its ablation text implies.
 PUBLISHED = {

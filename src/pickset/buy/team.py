@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from pickset.buy import threads
-from pickset.buy.advise import Basket, describe, encode_with_doubts, influences, likely_baskets
+from pickset.buy.advise.player import Basket, describe, encode_with_doubts, influences, likely_baskets
 from pickset.buy.catalogue import NAMES, PRIMARY
 from pickset.buy.model.outcomes import Outlook, outlook
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.question import Match, Player, Question, pose
+from pickset.compute import threads
 
 _SINGLES = np.eye(len(NAMES), dtype=int)
 

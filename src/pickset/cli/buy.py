@@ -10,7 +10,7 @@ from pickset.cli.buy_options import CatalogueFile, ModelFolder, TableFile, overr
 from pickset.cli.common import AsJson, Seed, group, print_json
 
 if TYPE_CHECKING:
-    from pickset.buy.train import Training
+    from pickset.buy.train.loop import Training
 
 app = group("Predict and advise Counter-Strike purchases.\n\nExample: pickset buy advise --side CT --money 4300")
 app.add_typer(buy_advice.app)
@@ -21,7 +21,7 @@ Steps = Annotated[int | None, typer.Option(min=1, help="Training steps. By defau
 View = Annotated[str, typer.Option(metavar="all|own", help="Show all ten players, or only the buyer.")]
 
 
-def _report(training: "Training", as_json: bool) -> None:
+def _report(training: Training, as_json: bool) -> None:
     if as_json:
         return print_json(training)
     score = "" if training.validation_f1 is None else f", with a validation F1 of {training.validation_f1:.3f}"

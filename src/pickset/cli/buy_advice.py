@@ -12,7 +12,7 @@ from pickset.cli.buy_options import CatalogueFile, ModelFolder, overrides
 from pickset.cli.common import AsJson, group, print_json
 
 if TYPE_CHECKING:
-    from pickset.buy.advise import Basket
+    from pickset.buy.advise.player import Basket
     from pickset.buy.question import Match, Player
 
 app = group()
@@ -38,19 +38,19 @@ def _start_quickly() -> None:
         gc.enable()
 
 
-def _players(texts: list[str] | None, allow: str | None = None) -> list["Player"]:
+def _players(texts: list[str] | None, allow: str | None = None) -> list[Player]:
     from pickset.buy.question import Player
 
     return [Player(money, have, allow=allow) for money, _, have in (text.partition(":") for text in texts or ())]
 
 
-def _match(number: Round, score: Score, losses: Losses, game: str, date: Date, catalogue: Path | None) -> "Match":
+def _match(number: Round, score: Score, losses: Losses, game: str, date: Date, catalogue: Path | None) -> Match:
     from pickset.buy.question import Match
 
     return Match(number, score, losses, None, game, date.date() if date else None, overrides(catalogue))
 
 
-def _show(heading: str, basket: "Basket") -> None:
+def _show(heading: str, basket: Basket) -> None:
     from pickset.buy.catalogue import ITEMS
 
     items = ", ".join(ITEMS[item].title for item in basket.items) or "Nothing"

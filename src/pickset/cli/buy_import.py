@@ -9,7 +9,7 @@ from pickset.cli.buy_options import CatalogueFile, overrides
 from pickset.cli.common import AsJson, group, print_json
 
 if TYPE_CHECKING:
-    from pickset.buy.account import Account
+    from pickset.buy.records.account import Account
 
 SOME_FILES_FAILED = 3
 
@@ -59,13 +59,13 @@ def download(
 
     Example: pickset buy download --out matches.csv
     """
-    from pickset.buy.download import API, RAW, download_table
+    from pickset.buy.importers.download import API, RAW, download_table
 
     account = download_table(out, cache=cache, api=api or API, raw=raw or RAW, workers=workers, quiet=False)
     _report(account, out, as_json)
 
 
-def _report(account: "Account", out: Path, as_json: bool) -> None:
+def _report(account: Account, out: Path, as_json: bool) -> None:
     if as_json:
         print_json(account)
     else:

@@ -43,7 +43,7 @@ def review(
 
     Example: pickset buy review match.dem --out report.html
     """
-    from pickset.buy.account import printable
+    from pickset.buy.records.account import printable
     from pickset.web.report import write_report
 
     done = write_report(match_file, out, match=match, model=model, overrides=overrides(catalogue))

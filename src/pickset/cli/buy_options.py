@@ -13,7 +13,7 @@ ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="A trained
 CatalogueFile = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Your own prices and rules.")]
 
 
-def overrides(path: Path | None) -> "Overrides | None":
+def overrides(path: Path | None) -> Overrides | None:
     from pickset.buy.catalogue import read_overrides
 
     return read_overrides(path) if path else None

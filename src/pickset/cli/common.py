@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the output even if something in it would be lost.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed of all randomness.")]
 Device = Annotated[str, typer.Option(metavar="cpu|cuda", help="Where the network runs.")]
 

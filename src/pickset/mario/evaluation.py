@@ -9,11 +9,11 @@ import numpy as np
 
 from pickset import rl
 from pickset.errors import PicksetError
-from pickset.mario import actions as action_sets
-from pickset.mario import agents
+from pickset.mario.agents import store
 from pickset.mario.env import MarioVectorEnv
-from pickset.mario.game import OUTCOMES
-from pickset.mario.levels import parse_levels
+from pickset.mario.game import actions as action_sets
+from pickset.mario.game.life import OUTCOMES
+from pickset.mario.levels.real import parse_levels
 from pickset.rl.agent import Policy
 from pickset.rl.evaluation import NearestSeen, RandomPolicy, wilson_interval
 
@@ -69,20 +69,20 @@ def evaluate(
     if not 1 <= episodes <= MOST_EPISODES:
         raise PicksetError(f"Play from 1 to {MOST_EPISODES:,} episodes, not {episodes}.")
     action_sets.split_index(actions)
-    levels = parse_levels(level or agents.load(folder).settings.level)
+    levels = parse_levels(level or store.load(folder).settings.level)
     options = {"actions": actions, "offer": offer, "sticky": sticky, "random_start": random_start, "rom": rom}
     played: list[rl.Episodes] = []
     seen: set[int] = set()
     for name in levels:
-        mario = agents.load(folder, name, device)
+        mario = store.load(folder, name, device)
         for first in range(0, episodes, _AT_ONCE):
-            env = agents.make_env(
+            env = store.make_env(
                 mario.settings, min(_AT_ONCE, episodes - first), level=name, one_episode=True, **options
             )
             batch_seed = seed + (first << 32)
             seen |= _trained_on(mario, env, batch_seed)
             chooser = _policy(policy, mario, env, batch_seed)
-            played.append(rl.evaluate(chooser, agents.as_described(env, mario.learned), batch_seed))
+            played.append(rl.evaluate(chooser, store.as_described(env, mario.learned), batch_seed))
 
     rewards = np.concatenate([batch.returns for batch in played])
     x, outcome, finished = (np.concatenate([b.info[key] for b in played]) for key in ("x", "outcome", "success"))
@@ -103,7 +103,7 @@ def evaluate(
     )
 
 
-def _trained_on(mario: agents.MarioAgent, env: MarioVectorEnv, seed: int) -> set[int]:
+def _trained_on(mario: store.MarioAgent, env: MarioVectorEnv, seed: int) -> set[int]:
     """The actions in the offers that this seed draws, and that were also offered in training."""
     env.reset(seed=seed)
     offered = set(env.ids.ravel().tolist()) - {action_sets.NOOP}
@@ -113,7 +113,7 @@ def _trained_on(mario: agents.MarioAgent, env: MarioVectorEnv, seed: int) -> set
     return {action for action in offered if action_sets.part_of(env.split, action) == part}
 
 
-def _policy(name: str, mario: agents.MarioAgent, env: MarioVectorEnv, seed: int) -> Policy:
+def _policy(name: str, mario: store.MarioAgent, env: MarioVectorEnv, seed: int) -> Policy:
     if name == "random":
         return RandomPolicy(seed)
     if name == "agent" or mario.settings.actions in action_sets.FIXED_SETS:  # a fixed set is its own nearest

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from pickset.errors import PicksetError
-from pickset.mario import actions
+from pickset.mario.agents.presets import PAPER_LEARNER, paper_schedule
 from pickset.mario.evaluation import Score, evaluate
-from pickset.mario.presets import PAPER_LEARNER, paper_schedule
+from pickset.mario.game import actions
 from pickset.mario.trials import Trial, run_trials
 from pickset.runs.curves import draw_curves, save_figure
 from pickset.runs.directory import open_run

@@ -10,15 +10,16 @@ from typing import Any
 import msgspec
 import torch
 
+from pickset.compute.devices import pick_device
+from pickset.compute.workers import cores, executor, finishing
 from pickset.errors import PicksetError
+from pickset.mario.agents.presets import make_settings
 from pickset.mario.evaluation import Score, evaluate
-from pickset.mario.presets import make_settings
-from pickset.mario.rom import load_rom
-from pickset.mario.training import budget_of, train
-from pickset.runs.devices import pick_device
+from pickset.mario.game.rom import load_rom
+from pickset.mario.training import train
+from pickset.mario.training.loop import budget_of
 from pickset.runs.files import write_whole
 from pickset.runs.progress import progress_bar, tell
-from pickset.runs.workers import cores, executor, finishing
 
 _RESULT, _FORMAT = "result.json", 1
 _CLUSTER_FIX = "Check that its workers are up, with pickset and enough memory, and run the same command again."
@@ -120,7 +121,7 @@ def stored_result(folder: Path) -> Result | None:
 def _read(folder: Path) -> _Stored | None:
     try:
         return msgspec.json.decode((folder / _RESULT).read_bytes(), type=_Stored)
-    except (OSError, msgspec.DecodeError):  # the run itself is still there, and is only scored again
+    except OSError, msgspec.DecodeError:  # the run itself is still there, and is only scored again
         return None
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pickset.errors import PicksetError, import_extra
-from pickset.mario.live import LiveGame
+from pickset.mario.agents.live import LiveGame
 from pickset.nes import ppu
 from pickset.nes.layout import DOWN, LEFT, RIGHT, UP, A, B
 from pickset.runs.files import replacing

@@ -23,7 +23,7 @@ class Address(NamedTuple):
     highest: int
 
     @classmethod
-    def fixed(cls, address: int) -> "Address":
+    def fixed(cls, address: int) -> Address:
         return cls(INDEX(address), address, address)
 
 

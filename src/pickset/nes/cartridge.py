@@ -18,7 +18,7 @@ class Cartridge:
     sha256: str
 
     @classmethod
-    def parse(cls, image: bytes) -> "Cartridge":
+    def parse(cls, image: bytes) -> Cartridge:
         if len(image) != FILE_SIZE or image[:6] != b"NES\x1a\x02\x01" or image[6] >> 4:
             raise PicksetError("The console takes only iNES files of the NROM-256 kind.")
         return cls(image[_HEADER:-_GRAPHICS], image[-_GRAPHICS:], hashlib.sha256(image).hexdigest())

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pickset.compute.kernels import kernel
 from pickset.nes import layout, ppu
 from pickset.nes.cartridge import Cartridge
 from pickset.nes.native import call, native_code
-from pickset.runs.kernels import kernel
 
 _AS_IS = np.arange(len(ppu.COLOURS), dtype=np.uint8)
 

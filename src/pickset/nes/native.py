@@ -10,11 +10,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
+from pickset.compute.kernels import cache_folder, fingerprint, intrinsic
 from pickset.errors import PicksetError
 from pickset.nes.cartridge import Cartridge
 from pickset.nes.memory import data_of
 from pickset.nes.translate import ENTRIES, translate
-from pickset.runs.kernels import cache_folder, fingerprint, intrinsic
 from pickset.runs.progress import tell
 from pickset.runs.tensors import load_arrays, save_arrays
 

@@ -8,10 +8,10 @@ from typing import cast
 
 import numpy as np
 
+from pickset.compute.kernels import kernel
 from pickset.nes import layout
 from pickset.nes.cartridge import Cartridge
 from pickset.nes.memory import put_eight
-from pickset.runs.kernels import kernel
 
 HEIGHT, WIDTH = 240, 256
 MARGIN = 16  # columns on each side of a canvas, so that tiles need no clipping

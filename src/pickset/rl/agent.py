@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 import torch
 
+from pickset.compute.devices import pick_device
 from pickset.errors import PicksetError
 from pickset.rl.action_table import NOTHING, ActionTable
 from pickset.rl.networks import QNetwork
 from pickset.rl.settings import NetworkSettings
-from pickset.runs.devices import pick_device
 from pickset.runs.directory import open_run
 from pickset.runs.tensors import Arrays, load_arrays, save_arrays
 from pickset.runs.torch_state import module_arrays, restore_module
@@ -34,7 +34,7 @@ class Agent:
         save_arrays(path, arrays, self.note | {"network": shape})
 
     @classmethod
-    def load(cls, path: Path, device: str = "cpu") -> "Agent":
+    def load(cls, path: Path, device: str = "cpu") -> Agent:
         arrays, note = load_arrays(path)
         try:
             network = QNetwork(*msgspec.convert(note.pop("network"), tuple[NetworkSettings, list[int], int]))

@@ -5,10 +5,10 @@ import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor
 
+from pickset.compute.devices import fast_arithmetic
 from pickset.rl.agent import Agent, Player
 from pickset.rl.dqn import Learner
 from pickset.rl.settings import LearnerSettings
-from pickset.runs.devices import fast_arithmetic
 
 _SHARPNESS = 0.03  # the temperature at which the teacher's values become the student's target
 _REGRET = 3.0  # weight of the value that the student's policy gives up, which is large only where a choice is fatal

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from torch import Tensor
 from torch.nn import functional
 
+from pickset.compute.devices import fast_arithmetic, pick_device
 from pickset.errors import PicksetError
 from pickset.rl.action_sets import autoreset_mode, offer_spaces
 from pickset.rl.agent import Agent, Player
@@ -17,7 +18,6 @@ from pickset.rl.replay import Replay
 from pickset.rl.settings import LearnerSettings
 from pickset.rl.whitening import Whitened, whitenable
 from pickset.runs import torch_state
-from pickset.runs.devices import fast_arithmetic, pick_device
 from pickset.runs.tensors import Arrays
 
 _AVERAGE_EVERY = 8  # updates

@@ -6,8 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from pickset.compute.devices import fast_arithmetic
 from pickset.rl.networks import QNetwork
-from pickset.runs.devices import fast_arithmetic
 
 _WIDEST = 1024  # inputs of a layer, beyond which whitening costs more than it gains
 _MOMENTUM, _MEMORY, _DAMPING = 0.9, 0.98, 0.1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import filelock
 import msgspec
@@ -18,7 +18,6 @@ from pickset.runs.tensors import Arrays, load_arrays, save_arrays
 FORMAT = 1
 MANIFEST = "run.json"
 _LOCK = ".lock"
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Run:
     kind: str
     stored_settings: dict[str, Any]
 
-    def settings(self, schema: type[T]) -> T:
+    def settings[T](self, schema: type[T]) -> T:
         try:
             return msgspec.convert(self.stored_settings, schema)
         except msgspec.ValidationError as error:

@@ -1,11 +1,12 @@
-"""Writes that leave either the old file or the whole new one."""
+"""Writes that leave either the old file or the whole new one. A file that a user names goes through `outputs`."""
 
 import os
-import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
+
+import tenacity
 
 from pickset.errors import PicksetError
 
@@ -13,9 +14,9 @@ PARTIAL_PREFIX = ".partial-"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix; it takes the place of `path` only if the block succeeds."""
-    scratch = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex[:8]}-{path.name}")
+def replacing(path: Path, suffix: str | None = None) -> Iterator[Path]:
+    """Yield a scratch path with `suffix`, by default that of `path`, whose place it takes if the block succeeds."""
+    scratch = path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex[:8]}{path.suffix if suffix is None else suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -31,13 +32,14 @@ def replacing(path: Path) -> Iterator[Path]:
         ) from error
 
 
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_type(PermissionError),
+    wait=tenacity.wait_exponential(multiplier=0.01, exp_base=6),
+    stop=tenacity.stop_after_attempt(5),
+    reraise=True,
+)
 def _move(scratch: Path, path: Path) -> None:
     """Windows refuses while anyone has either file open, as the web app or a virus scanner may for a moment."""
-    for seconds in (0.01, 0.1, 0.5, 2):
-        with suppress(PermissionError):
-            scratch.replace(path)
-            return
-        time.sleep(seconds)
     scratch.replace(path)
 
 

@@ -1,7 +1,7 @@
 """Request bodies, read within a limit, and JSON replies."""
 
 from collections.abc import AsyncIterator
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from fastapi import HTTPException, Request, Response
@@ -9,7 +9,6 @@ from fastapi import HTTPException, Request, Response
 from pickset.errors import PicksetError
 
 MAX_BYTES = 1_000_000
-T = TypeVar("T")
 
 
 async def chunks(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -27,7 +26,7 @@ async def read_bytes(request: Request) -> bytes:
     return b"".join([chunk async for chunk in chunks(request, MAX_BYTES)])
 
 
-async def read_json(request: Request, schema: type[T]) -> T:
+async def read_json[T](request: Request, schema: type[T]) -> T:
     try:
         return msgspec.json.decode(await read_bytes(request), type=schema)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

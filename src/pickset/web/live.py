@@ -10,12 +10,12 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
+from pickset.buy.game.spelling import parse_items, parse_side
 from pickset.buy.live import config
 from pickset.buy.live.advice import LiveAdvisor
 from pickset.buy.live.feed import read_post, read_token
 from pickset.buy.live.tracker import Situation, Tracker
 from pickset.buy.model.store import Model
-from pickset.buy.typed import parse_items, parse_side
 from pickset.errors import PicksetError
 from pickset.web.advisor import Items
 from pickset.web.bodies import read_bytes, read_json, reply

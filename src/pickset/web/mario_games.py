@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from pickset.errors import PicksetError
-from pickset.mario.live import LiveGame
+from pickset.mario.agents.live import LiveGame
 from pickset.web.mario import Change, Opening
 from pickset.web.mario_runs import run_folder
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from pickset.errors import PicksetError
-from pickset.mario import agents
-from pickset.mario.levels import LEVELS, parse_levels
+from pickset.mario.agents import store
+from pickset.mario.levels.real import LEVELS, parse_levels
+from pickset.mario.training.validation import PANELS
 from pickset.mario.trials import stored_result
-from pickset.mario.validation import PANELS
 from pickset.rl.agent import WEIGHTS
 from pickset.rl.training import kept_row
 from pickset.runs.directory import MANIFEST, open_run
@@ -26,7 +26,7 @@ def list_agents(runs: Path) -> dict[str, Any]:
     def summaries(named: Iterator[tuple[str, Path]]) -> list[dict[str, Any]]:
         return list(filter(None, itertools.starmap(_summary, itertools.islice(named, MAX_RUNS))))
 
-    shipped = [level for level in LEVELS if (agents.SHIPPED / level).is_dir()]
+    shipped = [level for level in LEVELS if (store.SHIPPED / level).is_dir()]
     found = {"others": summaries(_other_shipped()), "runs": summaries(_runs(runs))}
     return {"levels": LEVELS, "shipped": shipped, "folder": str(runs)} | found
 
@@ -43,7 +43,7 @@ def run_folder(runs: Path, name: str) -> Path:
 
 def curves(runs: Path, name: str) -> dict[str, dict[str, list[tuple[int, float]]]]:
     """For each panel and each of its metrics, the points (steps, value)."""
-    rows = open_run(run_folder(runs, name), agents.KIND).metrics()
+    rows = open_run(run_folder(runs, name), store.KIND).metrics()
 
     def points(metric: str) -> list[tuple[int, float]]:
         known = [(row["steps"], row[metric]) for row in rows if row.get(metric) is not None and "steps" in row]
@@ -53,7 +53,7 @@ def curves(runs: Path, name: str) -> dict[str, dict[str, list[tuple[int, float]]
 
 
 def _other_shipped() -> Iterator[tuple[str, Path]]:
-    return ((f"Shipped: {name}", folder) for name, folder in _runs(agents.SHIPPED) if name not in LEVELS)
+    return ((f"Shipped: {name}", folder) for name, folder in _runs(store.SHIPPED) if name not in LEVELS)
 
 
 def _runs(runs: Path) -> Iterator[tuple[str, Path]]:
@@ -70,7 +70,7 @@ def _summary(name: str, folder: Path) -> dict[str, Any] | None:
     summary: dict[str, Any] = {"name": name}
     try:
         run = open_run(folder)
-        if run.kind != agents.KIND:
+        if run.kind != store.KIND:
             return None
         rows, level = run.metrics() or [{}], str(run.stored_settings.get("level", LEVELS[0]))
         summary |= {"level": level, "levels": parse_levels(level), "playable": (folder / WEIGHTS).is_file()}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import uvicorn
 
 from pickset.buy.live.config import address
-from pickset.buy.threads import use_one_thread
+from pickset.compute.threads import use_one_thread
 from pickset.errors import PicksetError
 from pickset.web.app import create_app
 from pickset.web.live import SILENCE_SECONDS

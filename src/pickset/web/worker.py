@@ -10,9 +10,9 @@ import sys
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
-from pickset.buy.threads import use_one_thread
+from pickset.compute.threads import use_one_thread
+from pickset.compute.workers import executor
 from pickset.errors import PicksetError
-from pickset.runs.workers import executor
 
 
 class _Dropped(Exception):

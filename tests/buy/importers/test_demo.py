@@ -6,10 +6,10 @@ import sys
 import polars as pl
 import pytest
 
-from pickset.buy.account import Account
 from pickset.buy.importers.bulk import read_matches, read_upload
-from pickset.buy.importers.demo_rounds import EVENTS, PROPS, read_plays
+from pickset.buy.importers.demo.rounds import EVENTS, PROPS, read_plays
 from pickset.buy.ledger import settle
+from pickset.buy.records.account import Account
 from pickset.errors import PicksetError
 
 FIRST_ID = 76561197960265728
@@ -152,5 +152,5 @@ def test_a_csgo_demo_and_a_missing_parser_are_named(monkeypatch):
     with pytest.raises(PicksetError, match="CS:GO demo"):
         read_upload(b"HL2DEMO\0" + bytes(2000))
     monkeypatch.setitem(sys.modules, "demoparser2", None)
-    with pytest.raises(PicksetError, match=r"\[demos\]"):
+    with pytest.raises(PicksetError, match=r"needs Python 3\.14" if sys.version_info >= (3, 15) else r"\[demos\]"):
         read_upload(b"PBDEMS2\0" + bytes(2000))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from paper_json import match
 
 from pickset.buy.importers.files import read_file
-from pickset.buy.table import SCHEMA, parse_table
+from pickset.buy.table.files import SCHEMA, parse_table
 
 ODD = [None, -1, 0, 3, 10**30, 1.5, float("nan"), float("inf"), True, "", " ", "\ud800", "AWP", "7", [], [None], {}]
 FORMATS = {

@@ -70,7 +70,7 @@ def test_both_versions_of_a_match_and_its_unpacked_folder_are_one_match(tmp_path
         (lambda members: members["manifest.json"].update(schemaVersion="cs2-demo-format/4.0"), "format 2 or 3"),
         (lambda members: economy(members, 3, 0).pop("moneySpent"), "player-economies.json"),
         (lambda members: members.update({"kills.json": b"[" * 100_000}), "kills.json"),
-        (lambda members: members.update({"replay.json": b'{"x":' + b"[" * 100_000}), "nested too deeply"),
+        (lambda members: members.update({"replay.json": b'{"x":' + b"[" * 2_000_000}), "nested too deeply"),
         (lambda members: [economy(members, 1, i).update(startMoney=900 + i) for i in range(4)], "later part"),
     ],
 )

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import polars as pl
 
-from pickset.buy.account import Account
 from pickset.buy.catalogue import Overrides
 from pickset.buy.importers import unpack
 from pickset.buy.importers.files import Reading, is_export_folder, read_file
 from pickset.buy.importers.repeats import join_matches
-from pickset.buy.spreadsheet import check_csv_name
-from pickset.buy.table import with_splits, write_table
+from pickset.buy.records.account import Account
+from pickset.buy.table import write_table
+from pickset.buy.table.files import with_splits
+from pickset.buy.table.spreadsheet import check_csv_name
+from pickset.compute.workers import cores, executor
 from pickset.errors import PicksetError
 from pickset.runs.progress import progress_bar
-from pickset.runs.workers import cores, executor
 
 BYTES_PER_WORKER = 8_000_000
 """Starting a process takes about as long as reading this much."""

@@ -1,17 +1,16 @@
 """JSON from someone else's program, checked against the fields that an importer needs."""
 
 import json
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from pickset.errors import PicksetError
 
 MAX_JSON_BYTES = 100_000_000
-T = TypeVar("T")
 
 
-def decode(content: bytes, shape: type[T], what: str, *, allow_nan: bool = False) -> T:
+def decode[T](content: bytes, shape: type[T], what: str, *, allow_nan: bool = False) -> T:
     """`what` names the expected format. A message never quotes the file, which could hold anything."""
     try:
         text = content.decode("utf-8-sig")

@@ -13,18 +13,18 @@ from typing import IO
 
 import polars as pl
 
-from pickset.buy import table
-from pickset.buy.account import Account, printable
 from pickset.buy.catalogue import Overrides
 from pickset.buy.importers import unpack
-from pickset.buy.importers.demo import read_demo
+from pickset.buy.importers.demo.reader import read_demo
 from pickset.buy.importers.documents import MAX_JSON_BYTES
-from pickset.buy.importers.export import read_export
-from pickset.buy.importers.export_files import ECONOMIES, MANIFEST
-from pickset.buy.importers.log import read_log
+from pickset.buy.importers.export.members import ECONOMIES, MANIFEST
+from pickset.buy.importers.export.reader import read_export
+from pickset.buy.importers.log.server import read_log
 from pickset.buy.importers.paper import read_paper
 from pickset.buy.ledger import settle
-from pickset.buy.records import Play
+from pickset.buy.records.account import Account, printable
+from pickset.buy.records.plays import Play
+from pickset.buy.table import files as table
 from pickset.errors import PicksetError
 
 _REFUSALS = {

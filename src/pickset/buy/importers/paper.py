@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 
 from pickset.buy.importers.documents import decode
-from pickset.buy.records import SIDE_OF_TEAM_NUMBER, Lead, Payment, Play, Setting, Turn, held_items, item_name
+from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, Lead, Payment, Play, Setting, Turn, held_items, item_name
 from pickset.errors import PicksetError
 
 SETTING = Setting("csgo", year=2019, tier="pro")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from pickset.buy.ledger import CLOCK
-from pickset.buy.table import SCHEMA
+from pickset.buy.table.files import SCHEMA
 
 
 def join_matches(frames: Sequence[pl.DataFrame], left_out: Counter[str]) -> pl.DataFrame:

@@ -4,23 +4,18 @@ import bz2
 import gzip
 import io
 import lzma
-import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from dataclasses import dataclass
 from typing import IO, Any
 
-from pickset.buy.importers.log_lines import looks_like_a_log
-from pickset.buy.spreadsheet import find_header
-from pickset.buy.table import PARQUET_MAGIC, SCHEMA
+from pickset.buy.importers.log.lines import looks_like_a_log
+from pickset.buy.table.files import PARQUET_MAGIC, SCHEMA
+from pickset.buy.table.spreadsheet import find_header
 from pickset.errors import PicksetError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 MAX_BYTES = 2_000_000_000
 MAX_DEPTH = 4

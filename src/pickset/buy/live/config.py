@@ -85,7 +85,7 @@ def stored_digest() -> str:
     """Empty until a cfg has been written. A file that cannot be used counts as none, and a new cfg replaces it."""
     try:
         stored = msgspec.json.decode(token_file().read_bytes(), type=_Stored)
-    except (OSError, msgspec.DecodeError, UnicodeError):
+    except OSError, msgspec.DecodeError, UnicodeError:
         return ""
     return stored.token_sha256 if stored.format == FORMAT else ""
 

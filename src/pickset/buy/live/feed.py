@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 
 from pickset.buy.catalogue import ITEMS
-from pickset.buy.records import held_items, item_name
-from pickset.buy.table import MAX_ROUND, MAX_TEAM
+from pickset.buy.game.limits import MAX_ROUND, MAX_TEAM
+from pickset.buy.records.plays import held_items, item_name
 from pickset.errors import PicksetError
 
 _FIRST_CS2_VERSION = 13900  # both games have one app id and one name
@@ -122,7 +122,7 @@ def read_token(body: bytes) -> str:
     """The token of a post, or "" if it has none."""
     try:
         return msgspec.json.decode(body, type=_Signed).auth.get("token", "")
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return ""
 
 

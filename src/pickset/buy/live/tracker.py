@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pickset.buy.baskets import Basket, team_baskets
 from pickset.buy.catalogue import SIDES, Catalogue, Overrides, load_catalogue, spell
+from pickset.buy.game.limits import MAX_TEAM
+from pickset.buy.live.buyer import Purse
 from pickset.buy.live.feed import Post
-from pickset.buy.live.purse import Purse
 from pickset.buy.question import TEAM, Match, Player
-from pickset.buy.records import OTHER_SIDE, player_id
-from pickset.buy.table import MAX_TEAM
+from pickset.buy.records.baskets import Basket, team_baskets
+from pickset.buy.records.plays import OTHER_SIDE, player_id
 
 BUY_SECONDS = 20  # for which the shop stays open after freeze time
 Status = Literal[

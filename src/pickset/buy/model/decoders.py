@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from pickset.buy.catalogue import CARRY, EQUIPMENT, GRENADE, GUN, KIND, KINDS, NAMES, SOLD_TO
-from pickset.buy.features import ramps
+from pickset.buy.game.legality import Menu, Wallet
 from pickset.buy.model.encoder import ITEM_WIDTH, State
+from pickset.buy.model.features import ramps
 from pickset.buy.model.layers import Dense, join, mlp
-from pickset.buy.presets import Shape
-from pickset.buy.rules import Menu, Wallet
+from pickset.buy.model.presets import Shape
 
 _ITEMS = len(NAMES)
 _LAYERS = 2

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 
 from pickset.buy.catalogue import GUN, KIND, KINDS, NAMES, SOLD_TO, load_catalogue
 from pickset.buy.model.layers import Dense
-from pickset.buy.presets import Shape
+from pickset.buy.model.presets import Shape
 
 _WINDOW, _EPOCHS = 3, 10
 _FORGET = torch.from_numpy(0.15 * GUN[:, None])

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pickset.buy.features import Batch, Facts
 from pickset.buy.model.embedding import AttributeEmbedding, FrozenEmbedding
+from pickset.buy.model.features import Batch, Facts
 from pickset.buy.model.layers import AttentionPool, Dense, join, mlp
-from pickset.buy.presets import Shape
+from pickset.buy.model.presets import Shape
 
 ECONOMY_WIDTH = 10
 ITEM_WIDTH = 32
@@ -24,7 +24,7 @@ class State:
     embeddings: Tensor  # (M, items, embedding width)
     items: Tensor | None  # (M, B, items, ITEM_WIDTH): each item as this player sees it, if the network has `facts`
 
-    def __getitem__(self, rows: np.ndarray) -> "State":
+    def __getitem__(self, rows: np.ndarray) -> State:
         return State(self.summary[:, rows], self.embeddings, None if self.items is None else self.items[:, rows])
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from pickset.buy.catalogue import GUN, KEVLAR, KIND, KINDS, NAMES, PRIMARY, SUIT
-from pickset.buy.rules import Menu
+from pickset.buy.game.legality import Menu
 
 _OWN = np.arange(len(NAMES)) + len(KINDS)
 _SAME_CLASS = np.where(GUN, KIND, np.where(_OWN[SUIT] == _OWN, _OWN[KEVLAR], _OWN))

@@ -5,11 +5,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from pickset.buy.features import Batch
-from pickset.buy.metrics import f1
+from pickset.buy.game.legality import Wallet
 from pickset.buy.model import search
+from pickset.buy.model.features import Batch
+from pickset.buy.model.metrics import f1
 from pickset.buy.model.network import Reasoner
-from pickset.buy.rules import Wallet
 
 
 def task_rewards(network: Reasoner, baskets: np.ndarray, bought: np.ndarray) -> np.ndarray:

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from pickset.buy.catalogue import NAMES
-from pickset.buy.features import Batch
+from pickset.buy.game.legality import Wallet
 from pickset.buy.model.decoders import Decoder, make_decoders
 from pickset.buy.model.encoder import Encoder, State
+from pickset.buy.model.features import Batch
 from pickset.buy.model.layers import Dense, mlp
 from pickset.buy.model.loadout import substitute
-from pickset.buy.presets import Shape
-from pickset.buy.rules import Wallet
+from pickset.buy.model.presets import Shape
 
 IMPOSSIBLE = -1e4  # a log-probability; finite, so that gradients stay defined
 OUTCOMES = len(NAMES) + 27

@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from pickset.buy.catalogue import NAMES
+from pickset.buy.game.legality import Wallet
 from pickset.buy.model.decoders import Decoder
 from pickset.buy.model.network import IMPOSSIBLE, Chooser, Paths
-from pickset.buy.rules import Wallet
 
 _PRUNE = np.log(1 / 400)
 _LARGEST = 9

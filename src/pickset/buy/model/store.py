@@ -9,12 +9,12 @@ import numpy as np
 import torch
 
 from pickset.buy.catalogue import NAMES
-from pickset.buy.features import Observer
-from pickset.buy.habits import Profiles
 from pickset.buy.model.decoders import MAX_GRENADES
+from pickset.buy.model.features import Observer
+from pickset.buy.model.habits import Profiles
 from pickset.buy.model.network import Reasoner
-from pickset.buy.presets import Schedule, Shape
-from pickset.buy.situations import Rounds
+from pickset.buy.model.presets import Schedule, Shape
+from pickset.buy.table.rounds import Rounds
 from pickset.errors import PicksetError
 from pickset.runs.directory import Run, open_run
 from pickset.runs.tensors import Arrays
@@ -23,7 +23,7 @@ from pickset.runs.torch_state import module_arrays, restore_module
 KIND = "buy"
 FORMAT = 1  # covers the meaning of the network's inputs as well as the names of its weights
 WEIGHTS = "model"
-SHIPPED = Path(__file__).parents[1] / "shipped"
+SHIPPED = Path(__file__).parent / "shipped"
 
 
 @dataclass(frozen=True)

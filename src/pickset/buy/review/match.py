@@ -5,22 +5,20 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
-from pickset.buy.account import Account
 from pickset.buy.catalogue import Overrides
 from pickset.buy.importers.bulk import combine, read_matches
 from pickset.buy.importers.files import read_file
 from pickset.buy.model.store import Model, load_model
+from pickset.buy.records.account import Account
 from pickset.buy.review import findings
 from pickset.buy.review.purchases import Purchase, read_purchases
-from pickset.buy.situations import as_table
+from pickset.buy.table.rounds import as_table
 from pickset.errors import PicksetError
 
 MAX_ROWS = 5000
-K = TypeVar("K", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ def _choose(matches: list[Listing], wanted: str | None) -> Listing:
     return matches[0] if wanted is None else by_text[wanted]
 
 
-def _grouped(purchases: Iterable[Purchase], key: Callable[[Purchase], K]) -> dict[K, list[Purchase]]:
+def _grouped[K: Hashable](purchases: Iterable[Purchase], key: Callable[[Purchase], K]) -> dict[K, list[Purchase]]:
     groups: dict[K, list[Purchase]] = {}
     for purchase in purchases:
         groups.setdefault(key(purchase), []).append(purchase)

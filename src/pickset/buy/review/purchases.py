@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from pickset.buy.catalogue import GRENADE, PRIMARY, Overrides, to_counts, to_names
-from pickset.buy.economy import BUY_KINDS, buy_kind
+from pickset.buy.game.economy import BUY_KINDS, buy_kind
+from pickset.buy.game.spelling import parse_items
 from pickset.buy.model.store import Model
 from pickset.buy.predict import predict
-from pickset.buy.situations import to_rounds
-from pickset.buy.typed import parse_items
+from pickset.buy.table.rounds import to_rounds
 
 
 @dataclass(frozen=True)

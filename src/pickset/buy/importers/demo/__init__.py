@@ -1,0 +1,1 @@
+"""CS2 demos, through demoparser2."""

@@ -1,0 +1,1 @@
+"""Exports in cs2-demo-format."""

@@ -1,0 +1,1 @@
+"""CS:GO and CS2 server logs."""

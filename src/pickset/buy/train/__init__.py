@@ -1,0 +1,5 @@
+"""Train a model into a run folder, or fine-tune one."""
+
+from pickset.buy.train.loop import Training, fine_tune, train
+
+__all__ = ["Training", "fine_tune", "train"]

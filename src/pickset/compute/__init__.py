@@ -1,0 +1,1 @@
+"""This machine: the kernel cache, devices, threads and workers. Knows neither game."""

@@ -1,0 +1,1 @@
+"""Trained agents: their presets, their files, and one of them in play."""

@@ -1,0 +1,72 @@
+"""Action descriptions learned from what each action is seen to do, for agents that are never told the buttons."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import VectorWrapper
+from gymnasium.vector.utils import batch_space
+
+from pickset.compute.kernels import kernel
+from pickset.errors import PicksetError
+from pickset.mario.env import MarioVectorEnv
+from pickset.mario.game import actions, ram
+from pickset.mario.game.life import begin, new_games, press
+from pickset.nes.layout import RIGHT, A, B
+from pickset.rl.autoencoder import learn_codes
+
+_SITUATIONS, _REPEATS, _MEASURES = 48, 3, 4
+
+
+@kernel
+def _watch(code: int, game: np.void, situations: np.ndarray, buttons: np.ndarray, effects: np.ndarray) -> None:
+    """Play each action a few times from each situation, and note how Mario moves after every press."""
+    for action in range(len(buttons)):
+        for situation in range(len(situations)):
+            begin(game, situations[situation])
+            memory = game["console"]
+            for count in range(effects.shape[2]):
+                x, y = ram.x_of(memory, 0), ram.y_of(memory, 0)
+                press(code, game, buttons[action, count % buttons.shape[1]], 2, 0.0)
+                effect = effects[action, situation, count]
+                effect[0], effect[1] = ram.x_of(memory, 0) - x, ram.y_of(memory, 0) - y
+                effect[2], effect[3] = ram.signed(memory, ram.SPEED_X), ram.signed(memory, ram.SPEED_Y)
+
+
+def learn_descriptions(env: MarioVectorEnv, snapshots: np.ndarray, seed: int) -> np.ndarray:
+    """A row for each action. The autoencoder is fitted on training actions; the others only pass through it."""
+    if env.split["presses"] != 2:
+        raise PicksetError("Learned descriptions are for two-press actions. Leave presses at 2.")
+    random = np.random.default_rng(seed)
+    situations = random.permutation(snapshots)[:_SITUATIONS]
+    for state in situations[::2]:  # snapshots are all on the ground: put half of them into a run or a jump
+        held = random.choice([RIGHT | B, RIGHT | A, RIGHT | A | B])
+        for _ in range(random.integers(2, 12)):
+            env.console.step(state, held)
+    buttons, _ = actions.describe(np.arange(actions.KINDS**2), 2)
+    effects = np.zeros((len(buttons), len(situations), _REPEATS * 2, _MEASURES), np.float32)
+    _watch(env.console.frame_code, new_games(1, random)[0], situations, buttons, effects)
+    return learn_codes(effects.reshape(len(buttons), -1), actions.members(env.split, actions.TRAIN), seed=seed)
+
+
+class Redescribed(VectorWrapper):
+    """Shows each offered action as its row of `table`, in place of its buttons."""
+
+    def __init__(self, env: Any, table: np.ndarray) -> None:
+        super().__init__(env)
+        self._table, self._game = table, env.unwrapped
+        limit = float(np.abs(table).max())
+        shown = spaces.Box(-limit, limit, (self._game.ids.shape[1], table.shape[1]), np.float32)
+        self.single_observation_space = spaces.Dict({**env.single_observation_space, "actions": shown})
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+
+    def reset(self, **options: Any) -> tuple[Any, dict]:
+        observation, info = self.env.reset(**options)
+        return self._redescribed(observation), info
+
+    def step(self, actions: np.ndarray) -> Any:
+        observation, *rest = self.env.step(actions)
+        return self._redescribed(observation), *rest
+
+    def _redescribed(self, observation: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return observation | {"actions": self._table.take(self._game.ids, axis=0)}

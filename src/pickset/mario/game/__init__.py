@@ -1,0 +1,1 @@
+"""The game itself: its ROM, its memory, its buttons and one life in it."""

@@ -1,0 +1,71 @@
+"""Where the game keeps what we read, and kernels that read it. Each returns a signed number, never a wrapping byte."""
+
+import numpy as np
+
+from pickset.compute.kernels import kernel
+
+FRAME_COUNTER = 0x09
+HELD_A_B = 0x0D
+ROUTINE = 0x0E  # what Mario is doing
+STANCE = 0x1D  # 0 on the ground, 1 jumping or swimming, 2 falling, 3 climbing
+FACING = 0x33
+SCREEN_PAGE, SCREEN_X = 0x71A, 0x71C
+BLOCKS = 0x500  # two pages of 13 x 16 blocks, which the level scrolls through
+SPRITES = 0x200
+LOOP_CHECKS_PASSED = 0x6D9
+CROUCHING = 0x714
+DRAWN_PAGE, DRAWN_COLUMN = 0x725, 0x726  # how far ahead the level has been unpacked
+IN_CLOUDS = 0x743
+AREA_KIND, AREA_NUMBER = 0x74E, 0x74F  # water, ground, underground or castle; and which of that kind
+PIPE_AREA, PIPE_PAGE = 0x750, 0x751  # where a pipe on this screen leads
+POWER = 0x756
+CLOCK_RAN_OUT = 0x759
+STAGE, WORLD, AREA = 0x75C, 0x75F, 0x760
+MODE = 0x770  # 0 title screen, 1 playing, 2 castle won
+RUN_TIMER = 0x783
+CLOCK = 0x7F8  # three decimal digits
+
+# Arrays with an entry for each object: Mario is 0, the others are these.
+ENEMIES, HAMMERS = (1, 7), (13, 22)
+PRESENT, KIND, STATE, SPIN_DIRECTION = 0x0E, 0x15, 0x1D, 0x33
+SPEED_X, PAGE, X, SPEED_Y, SCREEN_ROW, Y = 0x57, 0x6D, 0x86, 0x9F, 0xB5, 0xCE
+
+# Values of ROUTINE. Below IN_CONTROL, the player only watches.
+ON_FLAGPOLE, WALKING_TO_CASTLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 5, 6, 8, 11
+
+
+@kernel
+def signed(ram: np.ndarray, address: int) -> int:
+    return int(np.int64(np.int8(ram[address])))
+
+
+@kernel
+def x_of(ram: np.ndarray, thing: int) -> int:
+    return np.int64(ram[PAGE + thing]) * 256 + ram[X + thing]
+
+
+@kernel
+def y_of(ram: np.ndarray, thing: int) -> int:
+    """Pixels down from the top of the screen."""
+    return (signed(ram, SCREEN_ROW + thing) - 1) * 256 + ram[Y + thing]
+
+
+@kernel
+def screen_left(ram: np.ndarray) -> int:
+    return np.int64(ram[SCREEN_PAGE]) * 256 + ram[SCREEN_X]
+
+
+@kernel
+def clock(ram: np.ndarray) -> int:
+    return np.int64(ram[CLOCK]) * 100 + np.int64(ram[CLOCK + 1]) * 10 + ram[CLOCK + 2]
+
+
+@kernel
+def level_of(ram: np.ndarray) -> int:
+    """From 0 for 1-1 to 31 for 8-4."""
+    return np.int64(ram[WORLD]) * 4 + ram[STAGE]
+
+
+@kernel
+def area_of(ram: np.ndarray) -> int:
+    return (np.int64(ram[AREA_KIND]) & 3) * 32 + (ram[AREA_NUMBER] & 31)

@@ -1,0 +1,5 @@
+"""Train a Mario agent."""
+
+from pickset.mario.training.loop import Outcome, train
+
+__all__ = ["Outcome", "train"]
