@@ -5,13 +5,14 @@ import sys
 
 import typer
 
-from pickset.cli import buy, buy_import, buy_match, mario, serve
+from pickset.cli import buy, buy_import, buy_match, mario, mario_sweep, serve
 from pickset.cli.common import group
 from pickset.errors import PicksetError
 
 app = group(
     "Game agents that choose well from a changing set of options.\n\nExample: pickset buy advise --side CT --money 4300"
 )
+mario.app.add_typer(mario_sweep.app)
 app.add_typer(mario.app, name="mario")
 buy.app.add_typer(buy_import.app)
 buy.app.add_typer(buy_match.app)

@@ -24,16 +24,14 @@ Changes = Annotated[
 Actions = Annotated[str, Option(metavar="train|validation|test", help="Which actions are on offer.")]
 Offer = Annotated[int, Option(help="How many actions an episode offers.")]
 Rom = Annotated[Path | None, Option(metavar="FILE", help="The game. By default, gym-super-mario-bros's file.")]
-Workers = Annotated[int | None, Option(help="Local processes. By default one for each core.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")]
-_PRESETS = "default, pixels, paper-baseline, paper-ff or paper-rnn."
+PRESET_NAMES = "default, pixels, paper-baseline, paper-ff or paper-rnn."
 
 
 @app.command()
 def train(
     out: Out,
     level: Levels = "1-1",
-    preset: Annotated[str, Option(help=_PRESETS)] = "default",
+    preset: Annotated[str, Option(help=PRESET_NAMES)] = "default",
     seed: Seed = 0,
     split_seed: Annotated[int, Option(min=0, max=2**31 - 1, help="Seed of the split of the actions.")] = 0,
     minutes: Minutes = None,
@@ -58,7 +56,7 @@ def train(
         split_seed=split_seed,
         minutes=minutes,
         steps=steps,
-        changes=_parse(changes),
+        changes=parse_changes(changes),
         threads=threads,
         rom=rom,
         device=device,
@@ -122,72 +120,7 @@ def play(
     print_json(made) if as_json else typer.echo(f"Wrote {out}: {made.level}, {made.outcome} at x = {made.x}.")
 
 
-@app.command()
-def sweep(
-    out: Out,
-    level: Levels = "1-1",
-    seeds: Annotated[str, Option(help="Seeds with commas between.")] = "0",
-    preset: Annotated[str, Option(help=f"One or several of {_PRESETS}")] = "default",
-    minutes: Minutes = None,
-    steps: Steps = None,
-    changes: Changes = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    rom: Rom = None,
-    device: Device = "cpu",
-    as_json: AsJson = False,
-) -> None:
-    """Train and score an agent for each level, seed and preset, into one table and one picture.
-
-    Example: pickset mario sweep --out runs/world1 --level 1-1,1-2,1-3,1-4 --seeds 0,1 --minutes 3
-    """
-    from pickset.mario import sweep as sweeps
-
-    if not all(seed.strip().isdecimal() for seed in seeds.split(",")):
-        raise PicksetError(f"--seeds takes whole numbers with commas between, such as 0,1,2; not {seeds!r}.")
-    done = sweeps.sweep(
-        out,
-        level,
-        [int(seed) for seed in seeds.split(",")],
-        [name.strip() for name in preset.split(",")],
-        changes=_parse(changes),
-        minutes=minutes,
-        steps=steps,
-        workers=workers,
-        scheduler=scheduler,
-        rom=rom,
-        device=device,
-    )
-    print_json(done) if as_json else print_table(sweeps.table_rows(done.results))
-    if done.failures:
-        raise PicksetError("\n".join(f"{name}: {cause}" for name, cause in done.failures.items()))
-
-
-@app.command()
-def paper(
-    out: Out,
-    minutes: Minutes = None,
-    steps: Steps = None,
-    seed: Seed = 0,
-    exact: Annotated[bool, Option("--exact", help="Use the paper's own schedule, which needs a GPU.")] = False,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    rom: Rom = None,
-    device: Device = "cpu",
-    as_json: AsJson = False,
-) -> None:
-    """Train the paper's agents, 40 minutes each by default. Print its Figure 2 and draw its Figures 3 and 4.
-
-    Example: pickset mario paper --out runs/paper
-    """
-    from pickset.mario.paper import reproduce
-
-    machine: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "rom": rom, "device": device}
-    rows = reproduce(out, minutes=minutes, steps=steps, seed=seed, exact=exact, **machine)
-    print_json({"rows": rows}) if as_json else print_table([row.cells() for row in rows])
-
-
-def _parse(changes: list[str] | None) -> dict[str, Any]:
+def parse_changes(changes: list[str] | None) -> dict[str, Any]:
     parsed = {}
     for change in changes or []:
         name, equals, text = change.partition("=")
