@@ -1,5 +1,6 @@
 """Where a network runs, and in what precision it learns there."""
 
+import re
 from contextlib import AbstractContextManager
 
 import torch
@@ -9,12 +10,16 @@ from pickset.errors import PicksetError
 _CPU_HAS_BFLOAT16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()  # PyTorch has no public name for this
 
 
-def pick_device(name: str) -> torch.device:
-    if name not in ("cpu", "cuda"):
-        raise PicksetError(f"There is no device {name!r}. Use cpu or cuda.")
-    if name == "cuda" and not torch.cuda.is_available():
+def pick_device(name: str | torch.device) -> torch.device:
+    """The device called `cpu`, `cuda` or `cuda:N`, if this machine has it."""
+    if not re.fullmatch(r"(cpu|cuda)(:(0|[1-9][0-9]?))?", str(name)):
+        raise PicksetError(f"There is no device {name!r}. Use cpu, cuda, or cuda:0 for the first of several GPUs.")
+    device = torch.device(name)
+    if device.type == "cuda" and not torch.cuda.is_available():
         raise PicksetError("PyTorch sees no CUDA GPU here. Use --device cpu, or install a CUDA build of torch.")
-    return torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= (count := torch.cuda.device_count()):
+        raise PicksetError(f"There is no {device} here. Use cuda:0 to cuda:{count - 1}.")
+    return device
 
 
 def fast_arithmetic(device: torch.device) -> AbstractContextManager:

@@ -1,4 +1,4 @@
-"""A progress bar on standard error, and Ctrl-C as a request to save and stop."""
+"""A progress bar on standard error, and Ctrl-C or SIGTERM as a request to save and stop."""
 
 import signal
 import threading
@@ -38,24 +38,30 @@ def progress_bar(title: str, *, quiet: bool = False) -> Iterator[Callable[[float
 
 @contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
-    """Inside the block, Ctrl-C only sets the yielded event, so that a loop can stop at a whole step and save.
+    """In the block, Ctrl-C and SIGTERM only set the yielded event, so that a loop can stop at a whole step and save.
 
-    KeyboardInterrupt is raised when the block ends, or at once by a second Ctrl-C.
+    They take effect when the block ends. A second Ctrl-C does so at once; a second SIGTERM does not, since a
+    scheduler may send one to each process of a job and another to its group.
     """
     asked = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield asked
         return
+    received: set[int] = set()
 
-    def remember(*_: object) -> None:
-        if asked.is_set():
+    def remember(number: int, _: object) -> None:
+        if number == signal.SIGINT and number in received:
             raise KeyboardInterrupt
+        received.add(number)
         asked.set()
 
-    previous = signal.signal(signal.SIGINT, remember)
+    previous = {number: signal.signal(number, remember) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield asked
     finally:
-        signal.signal(signal.SIGINT, previous)
-    if asked.is_set():
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+    if signal.SIGTERM in received:
+        signal.raise_signal(signal.SIGTERM)
+    if signal.SIGINT in received:
         raise KeyboardInterrupt

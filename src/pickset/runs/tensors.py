@@ -27,7 +27,14 @@ def _checksum(arrays: Mapping[str, np.ndarray], note: str) -> int:
 
 
 def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], note: Mapping[str, Any] | None = None) -> None:
+    """Store them whole. Numbers that are not finite are refused, so a run that diverges keeps its last good files."""
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    for name, array in arrays.items():
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            raise PicksetError(
+                f"Training diverged: {name} holds NaN or infinity, so {path} was not written. "
+                "Check the data for huge values, or train with a lower learning rate."
+            )
     text = json.dumps(note or {})
     # One header entry, because safetensors orders several at random and equal weights should be equal files.
     header = json.dumps({"format": FORMAT, "checksum": _checksum(arrays, text), "note": text})
