@@ -15,7 +15,8 @@ from matplotlib.figure import Figure
 from pickset.buy.catalogue import PRIMARY
 from pickset.buy.evaluate import scored_rows, summarise
 from pickset.buy.model.metrics import reliability
-from pickset.buy.table.rounds import VIEWS, item_counts
+from pickset.buy.table.frames import item_counts
+from pickset.buy.table.rounds import VIEWS
 from pickset.buy.train import train
 from pickset.runs.curves import save_figure
 

@@ -13,7 +13,8 @@ from pickset.buy.catalogue import NAMES
 from pickset.buy.model.features import Observer
 from pickset.buy.model.habits import Profiles
 from pickset.buy.model.metrics import f1, match_interval
-from pickset.buy.table.rounds import as_table, to_rounds
+from pickset.buy.table.frames import as_table
+from pickset.buy.table.rounds import to_rounds
 
 SETTINGS = {"objective": "binary", "learning_rate": 0.06, "num_leaves": 24, "feature_fraction": 0.25, "max_bin": 31}
 THRESHOLDS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.5)

@@ -11,7 +11,8 @@ from pickset.buy.catalogue import INDEX
 from pickset.buy.model.metrics import f1
 from pickset.buy.model.store import load_model
 from pickset.buy.predict import forecast
-from pickset.buy.table.rounds import as_table, to_rounds
+from pickset.buy.table.frames import as_table
+from pickset.buy.table.rounds import to_rounds
 from pickset.buy.train import train
 
 table, run, gun = as_table(sys.argv[1]), sys.argv[2], sys.argv[3] if len(sys.argv) > 3 else "m4a1"

@@ -7,7 +7,7 @@ import polars as pl
 
 from pickset.buy.catalogue import DEFAULT_PISTOL, load_catalogue, spell
 from pickset.buy.model.presets import PRESETS, Preset
-from pickset.buy.table.rounds import as_table
+from pickset.buy.table.frames import as_table
 
 GUNS = {"T": "ak47", "CT": "m4a1_silencer"}
 SPLITS = ("test", "validation", "train", "train", "train", "train", "train", "train")

@@ -11,7 +11,8 @@ from pickset.buy.model.baselines import BASELINES
 from pickset.buy.model.metrics import calibration_error, f1, match_interval, row_scores
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.predict import forecast, in_parts
-from pickset.buy.table.rounds import Table, as_table, to_rounds
+from pickset.buy.table.frames import Table, as_table
+from pickset.buy.table.rounds import to_rounds
 from pickset.errors import PicksetError
 
 SPLITS = ("train", "validation", "test", "all")

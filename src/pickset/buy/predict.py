@@ -11,12 +11,13 @@ import polars as pl
 import torch
 
 from pickset.buy.catalogue import NAMES, Overrides, spell, to_names
-from pickset.buy.model import reptile, search
+from pickset.buy.model import adaptation, search
 from pickset.buy.model.features import Observer
 from pickset.buy.model.metrics import f1
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model, load_model
-from pickset.buy.table.rounds import Rounds, Table, as_table, to_rounds
+from pickset.buy.table.frames import Table, as_table
+from pickset.buy.table.rounds import Rounds, to_rounds
 from pickset.buy.table.spreadsheet import check_csv_name, write_csv
 from pickset.compute import threads
 from pickset.errors import PicksetError
@@ -46,7 +47,7 @@ def forecast(
     observer = model.observer(rounds.seen_from(view))
     stages: Iterable[tuple[Reasoner, np.ndarray]] = [(model.network.eval(), rows)]
     if adapt and view == "all" and model.settings.schedule.method == "reptile":
-        stages = reptile.adapted(model, observer, rows)
+        stages = adaptation.adapted(model, observer, rows)
     records = np.zeros(len(rounds), FORECAST)
     for network, due in stages:
         batches = [due[start : start + _BATCH] for start in range(0, len(due), _BATCH)]

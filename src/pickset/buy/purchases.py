@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pickset.buy.catalogue import CATEGORIES, CATEGORY, ITEMS, KIND, KINDS
-from pickset.buy.table.rounds import Table, as_table, item_counts
+from pickset.buy.table.frames import Table, as_table, item_counts
 from pickset.errors import PicksetError, import_extra
 
 MOST_COUNTED = 4

@@ -27,7 +27,8 @@ from pickset.buy.game.limits import MAX_ROUND
 from pickset.buy.game.spelling import parse_items, parse_money, parse_side
 from pickset.buy.model.features import Hidden
 from pickset.buy.table.files import SCHEMA
-from pickset.buy.table.rounds import Rounds, after_buying, in_schema, to_rounds
+from pickset.buy.table.frames import in_schema
+from pickset.buy.table.rounds import Rounds, after_buying, to_rounds
 from pickset.errors import PicksetError
 
 TEAM = 5

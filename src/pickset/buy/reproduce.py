@@ -13,9 +13,9 @@ from pickset.buy.evaluate import MEASURES, scored_rows
 from pickset.buy.model.baselines import BASELINES
 from pickset.buy.model.metrics import match_interval
 from pickset.buy.model.store import KIND, Settings
-from pickset.buy.table.rounds import Table, as_table
+from pickset.buy.table.frames import Table, as_table
 from pickset.buy.train import train
-from pickset.buy.train.loop import table_digest
+from pickset.buy.train.splits import table_digest
 from pickset.compute.workers import executor, finishing
 from pickset.errors import PicksetError
 from pickset.runs.directory import open_run

@@ -15,7 +15,7 @@ from toy_matches import tiny, toy_table
 from pickset.buy.catalogue import to_counts, to_names
 from pickset.buy.evaluate import evaluate, scored_rows
 from pickset.buy.game.spelling import parse_items
-from pickset.buy.model import reptile, search
+from pickset.buy.model import adaptation, search
 from pickset.buy.model.baselines import BASELINES, greedy
 from pickset.buy.model.features import Observer
 from pickset.buy.model.losses import gate_targets, task_rewards
@@ -25,7 +25,8 @@ from pickset.buy.model.presets import PRESETS
 from pickset.buy.model.store import load_model
 from pickset.buy.predict import forecast
 from pickset.buy.reproduce import LEARNED
-from pickset.buy.table.rounds import as_table, to_rounds
+from pickset.buy.table.frames import as_table
+from pickset.buy.table.rounds import to_rounds
 
 ROUNDS = to_rounds(toy_table(1, 12))
 ROUND_NINE = np.flatnonzero(ROUNDS.number == 9)
@@ -74,7 +75,7 @@ def test_b3_adaptation_does_not_leak_into_the_next_match(paper_run):
     model, table = load_model(paper_run), toy_table(2, 9)
 
     def weights_for_last_match(rounds):
-        *_, (last, _) = reptile.adapted(model, model.observer(rounds), np.arange(len(rounds)))
+        *_, (last, _) = adaptation.adapted(model, model.observer(rounds), np.arange(len(rounds)))
         return torch.nn.utils.parameters_to_vector(last.parameters())
 
     assert torch.equal(*(weights_for_last_match(to_rounds(part)) for part in (table, table.filter(match="m1"))))

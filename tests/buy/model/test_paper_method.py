@@ -16,10 +16,10 @@ from pickset.buy.model.embedding import train_cbow
 from pickset.buy.model.features import Observer
 from pickset.buy.model.layers import AttentionPool
 from pickset.buy.model.network import Reasoner
-from pickset.buy.model.reptile import ReptileLearner
 from pickset.buy.model.store import load_model
 from pickset.buy.purchases import draw_embeddings, purchase_counts
 from pickset.buy.table.rounds import to_rounds
+from pickset.buy.train.reptile import ReptileLearner
 
 ROUNDS = to_rounds(toy_table(1, 12))
 ROWS = np.flatnonzero(ROUNDS.number == 9)

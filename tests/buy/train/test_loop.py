@@ -1,4 +1,5 @@
 import signal
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -7,12 +8,12 @@ from toy_matches import tiny, toy_table
 
 from pickset.buy.advise import advise
 from pickset.buy.evaluate import evaluate
-from pickset.buy.model.reptile import ReptileLearner
 from pickset.buy.predict import predict
 from pickset.buy.question import Player
 from pickset.buy.train import fine_tune, train
 from pickset.buy.train.likelihood import LikelihoodLearner
 from pickset.buy.train.muon import orthogonalised
+from pickset.buy.train.reptile import ReptileLearner
 from pickset.errors import PicksetError
 
 LEARNERS = {"default": LikelihoodLearner, "paper-multi-rae": ReptileLearner}
@@ -40,7 +41,9 @@ def test_muon_evens_out_each_members_step_apart_from_the_others():
     assert torch.allclose(steps[0], orthogonalised(gradients[:1])[0], atol=1e-4)
 
 
-def test_it_learns_the_toy_rule(toy, toy_run):
+def test_it_learns_the_toy_rule(toy, toy_run, tmp_path):
+    preset = replace(tiny(), schedule=replace(tiny().schedule, rate=0.0))
+    assert evaluate(toy, train(toy, tmp_path, preset=preset, steps=1, quiet=True).folder).f1 < 0.6
     assert evaluate(toy, toy_run).f1 > 0.9 and evaluate(toy, toy_run, view="own").f1 > 0.9
     assert {"run.json", "model.safetensors", "metrics.jsonl", "curves.png"} <= {path.name for path in toy_run.iterdir()}
 
@@ -88,7 +91,7 @@ def test_a_finished_run_is_kept_and_a_different_one_refused(toy, toy_run):
 
 def test_the_required_columns_are_enough_to_train(tmp_path):
     table = SMALL.select("match", "round", "team", "player", "side", "money", "start_items", "bought")
-    assert train(table, tmp_path, preset=tiny(), steps=4, quiet=True).validation_f1 > 0
+    assert train(table, tmp_path, preset=tiny(), steps=40, quiet=True).validation_f1 > 0.75
 
 
 def test_fine_tuning_learns_a_teams_style_and_leaves_its_base_alone(toy_run, tmp_path):

@@ -6,7 +6,8 @@ import numpy as np
 
 from pickset.buy.catalogue import GRENADE, INDEX, KEVLAR, NAMES, PRIMARY, SUIT
 from pickset.buy.game.legality import Menu, open_wallets
-from pickset.buy.table.rounds import NOBODY, Rounds
+from pickset.buy.table.links import NOBODY
+from pickset.buy.table.rounds import Rounds
 
 _SINGLES = Menu(np.eye(len(NAMES)))
 # No training match has a purchase of the three dearest guns, so a rule that bought them would be too easy to beat.

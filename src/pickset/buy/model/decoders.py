@@ -127,15 +127,15 @@ class BundleDecoder(Decoder):
         cash = torch.from_numpy(ramps(wallet.cash, _CASH_KNOTS))[None]
         so_far = torch.from_numpy(basket) @ state.embeddings
         hidden = self.read_state(state.summary).index_select(1, picks).add_(self.read_wallet(join(cash, so_far)))
-        mood, taste, groups, cash_worth = self.head(hidden).split(self.sizes, dim=2)
+        # What the wallet means for every item; a direction among the embeddings; and two of the three terms.
+        item_context, wanted_kind, class_worth, cash_worth = self.head(hidden).split(self.sizes, dim=2)
 
-        worth = self.worth(
-            state.items[:, :, self.ids].contiguous().index_select(1, picks).add_(mood[:, :, None]).relu_()
-        )
-        worth = worth + (taste @ state.embeddings[:, self.ids].transpose(1, 2))[..., None]
+        items = state.items[:, :, self.ids].contiguous().index_select(1, picks)  # (M, H, items, ITEM_WIDTH)
+        worth = self.worth(items.add_(item_context[:, :, None]).relu_())
+        worth = worth + (wanted_kind @ state.embeddings[:, self.ids].transpose(1, 2))[..., None]
         left = _LEFT_BIN.take((wallet.left_after(self.menu) / 50).astype(np.int64), mode="clip")
         left_worth = cash_worth.cumsum(2).gather(2, torch.from_numpy(left).expand(len(worth), -1, -1))
-        return (join(worth.flatten(2), groups) @ self.terms).add_(left_worth).add_(3 * self.habit), None
+        return (join(worth.flatten(2), class_worth) @ self.terms).add_(left_worth).add_(3 * self.habit), None
 
 
 def make_decoders(shape: Shape) -> list[Decoder]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from pickset.buy.catalogue import GRENADE, INDEX, KEVLAR, KIND, KINDS, PISTOL, PRIMARY, RIFLES, SUIT
 from pickset.buy.model import habits
-from pickset.buy.table.rounds import NOBODY, Rounds
+from pickset.buy.table.links import NOBODY
+from pickset.buy.table.rounds import Rounds
 
 _CASH_KNOTS = np.array([0, 800, 1400, 1900, 2400, 2900, 3400, 3900, 4400, 4900, 5400, 6200, 7200, 9000, 12000, 16000])
 _TEAM_KNOTS = np.array([0, 1500, 2200, 2800, 3300, 3800, 4300, 5000, 6000, 8000, 12000])
@@ -30,7 +31,7 @@ class Hidden:
 
     @staticmethod
     def nothing(rows: int) -> Hidden:
-        return Hidden(*np.zeros((len(fields(Hidden)), rows), bool))
+        return Hidden(**{field.name: np.zeros(rows, bool) for field in fields(Hidden)})
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ class Observer:
         if profiles is not None:
             self.prices = np.array([catalogue.prices for catalogue in rounds.catalogues], np.float32)[rounds.shop]
             self.tallies = habits.match_tallies(rounds)
-            self.wealth, self.standing = self._standing()
+            self.armed = ((rounds.held > 0) & PRIMARY).any(1)
+            self.wealth, self.gear = self._cash_and_gear()
             self.recent = self._recent()
             step, first = rounds.rule(lambda r: r.loss_bonus_step), rounds.rule(lambda r: r.loss_bonus)
             self.loss_bonus = first + step * rounds.losses[:, 0]
@@ -98,16 +100,16 @@ class Observer:
         points = np.nan_to_num(rounds.points[past]).clip(0) * counted
         points = np.where(points.any(1, keepdims=True), points, counted)
         return Batch(
-            rounds.side[rows],
-            present,
-            self.money[players] * present / 1000,
-            (rounds.held[players] * present[..., None]).astype(np.float32),
-            (rounds.carried[past] * (past != NOBODY)[..., None]).astype(np.float32),
-            (points / points.sum(1, keepdims=True).clip(1e-6)).astype(np.float32),
-            None if self.profiles is None else self._facts(rows, players, present, past, hidden),
+            side=rounds.side[rows],
+            present=present,
+            cash=self.money[players] * present / 1000,
+            held=(rounds.held[players] * present[..., None]).astype(np.float32),
+            past_carried=(rounds.carried[past] * (past != NOBODY)[..., None]).astype(np.float32),
+            past_weight=(points / points.sum(1, keepdims=True).clip(1e-6)).astype(np.float32),
+            facts=None if self.profiles is None else self._facts(rows, players, present, past, hidden),
         )
 
-    def _standing(self) -> tuple[np.ndarray, np.ndarray]:
+    def _cash_and_gear(self) -> tuple[np.ndarray, np.ndarray]:
         """Each row's cash plus the worth of gun and armour, and what anyone can see of it before buying."""
         held, side, prices, money = self.rounds.held > 0, self.rounds.side, self.prices, self.money
         everyone = np.arange(len(money))
@@ -121,7 +123,7 @@ class Observer:
             np.minimum(money, 5000) / 2500,
             np.minimum(wealth, 8000) / 4000,
             gun / 3000,
-            gun > 0,
+            self.armed,
             gun > 2500,
             held[:, _AWP],
             (held * PISTOL * prices).max(1) / 700,
@@ -160,10 +162,10 @@ class Observer:
         profiled = (present & ~hidden.profile[:, None])[..., None]
         careers = self.profiles.of(players[:, :5], side[:, None]) * profiled[:, :5, None]
         awp = self.profiles.carried(players, side[:, None], _AWP)
-        lead = ((self.money[players] - self.money[rows, None]) / 2000).clip(-2, 2)
+        richer = ((self.money[players] - self.money[rows, None]) / 2000).clip(-2, 2)
         described = np.concatenate(
             [
-                np.concatenate([self.standing[players], lead[..., None]], axis=2) * present[..., None],
+                np.concatenate([self.gear[players], richer[..., None]], axis=2) * present[..., None],
                 self.recent[players] * recalled,
                 2 * awp[..., None] * profiled,
             ],
@@ -191,7 +193,7 @@ class Observer:
         situation = _stack(
             2 * side - 1,
             described[:, 0],
-            self._purse(rows),
+            self._buying_power(rows),
             self._match_state(rows, hidden),
             self._teams(players, present, described),
             evidence,
@@ -199,10 +201,16 @@ class Observer:
             rounds.held[rows][:, GRENADE],
         )
         remembered = past != NOBODY
-        bought = (rounds.bought[past] * remembered[..., None]).astype(np.float32)
-        return Facts(situation, described, np.ascontiguousarray(items), self._likeness(rows, past), remembered, bought)
+        return Facts(
+            situation=situation,
+            players=described,
+            items=np.ascontiguousarray(items),
+            past=self._likeness(rows, past),
+            past_present=remembered,
+            past_bought=(rounds.bought[past] * remembered[..., None]).astype(np.float32),
+        )
 
-    def _purse(self, rows: np.ndarray) -> np.ndarray:
+    def _buying_power(self, rows: np.ndarray) -> np.ndarray:
         """Cash, and how it compares with the usual purchases at today's prices."""
         money, side, prices = self.money[rows], self.rounds.side[rows], self.prices[rows]
         guns = np.take_along_axis(prices, np.column_stack([RIFLES[side], _CHEAP_RIFLE[side], _SMG[side]]), axis=1)
@@ -216,10 +224,9 @@ class Observer:
         )
 
     def _match_state(self, rows: np.ndarray, hidden: Hidden) -> np.ndarray:
-        rounds, half = self.rounds, self.half[rows]
-        losses, number, score = rounds.losses[rows], rounds.number[rows], rounds.score[rows]
-        overtime = number > 2 * half
-        to_win = np.where(overtime, half + 4 + (number - 2 * half - 1) // 6 * 3, half + 1)[:, None] - score
+        rounds = self.rounds
+        losses, score = rounds.losses[rows], rounds.score[rows]
+        to_win = rounds.winning_score[rows, None] - score
         if_saved = self.money[rows] + self.loss_bonus[rows]
         economy = _stack(
             losses[:, :1] == np.arange(5),
@@ -230,8 +237,8 @@ class Observer:
             np.ones(len(rows)),
             rounds.before[rows, None] == np.arange(4),
             rounds.after[rows, None] == np.arange(3),
-            overtime,
-            number > half,
+            rounds.overtime[rows],
+            rounds.number[rows] > self.half[rows],
             to_win[..., None] == np.arange(1, 4),
             (score[:, 0] - score[:, 1]).clip(-10, 10) / 8,
         )
@@ -252,13 +259,13 @@ class Observer:
         enemy = _stack(
             np.ones(len(players)),
             ramps(wealth[:, 5:].sum(1) / enemies.clip(1), np.array([0, 2500, 3500, 4500, 7000])),
-            described[:, 5:, 4].sum(1) / enemies.clip(1),
+            (self.armed[players] & present)[:, 5:].sum(1) / enemies.clip(1),
         )
         return _stack(team * (mates > 0)[:, None], enemy * (enemies > 0)[:, None])
 
     def _likeness(self, rows: np.ndarray, past: np.ndarray) -> np.ndarray:
         rounds, now = self.rounds, rows[:, None]
-        armed, vest = self.standing[:, 4], rounds.held[:, KEVLAR]
+        armed, vest = self.armed, rounds.held[:, KEVLAR]
         richer = (self.money[past] - self.money[now]) / 2000
         likeness = np.stack(
             [

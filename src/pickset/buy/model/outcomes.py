@@ -13,7 +13,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from pickset.buy.catalogue import KEVLAR, NAMES, PISTOL, PRIMARY, SUIT
 from pickset.buy.model.encoder import State
 from pickset.buy.model.network import Reasoner
-from pickset.buy.table.rounds import NOBODY, Rounds
+from pickset.buy.table.links import NOBODY
+from pickset.buy.table.rounds import Rounds
 
 _SPEND_STEPS = np.array([100, 600, 1200, 2000, 3000, 3800, 4500, 5500])
 _LEFT_STEPS = np.array([100, 300, 600, 1000, 1500, 2000, 3000, 5000])

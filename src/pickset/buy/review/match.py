@@ -15,7 +15,7 @@ from pickset.buy.model.store import Model, load_model
 from pickset.buy.records.account import Account
 from pickset.buy.review import findings
 from pickset.buy.review.purchases import Purchase, read_purchases
-from pickset.buy.table.rounds import as_table
+from pickset.buy.table.frames import as_table
 from pickset.errors import PicksetError
 
 MAX_ROWS = 5000

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,30 +9,27 @@ import polars as pl
 from pickset.buy.catalogue import (
     CARRY,
     KEVLAR,
-    NAMES,
     PISTOL,
     PRIMARY,
     SUIT,
     Catalogue,
     Overrides,
     Rules,
+    helmet_price,
     load_catalogue,
-    to_counts,
 )
-from pickset.buy.game import economy, schedule
+from pickset.buy.game import schedule
 from pickset.buy.game.legality import Gifts, Wallet, open_wallets
-from pickset.buy.game.spelling import parse_items
-from pickset.buy.table.files import SCHEMA, read_table, with_splits
+from pickset.buy.table import links
+from pickset.buy.table.frames import item_counts
+from pickset.buy.table.links import NOBODY
 from pickset.errors import PicksetError
 
-NOBODY = -1
-MEMORY = 30
 SUPPORT_ROUNDS = range(3, 8)
 VIEWS = ("all", "own")
-Table = pl.DataFrame | Path | str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rounds:
     """One entry for each row of `table`. Unknown numbers are NaN, and links that lead nowhere are `NOBODY`."""
 
@@ -47,6 +42,8 @@ class Rounds:
     number: np.ndarray
     before: np.ndarray  # rounds of this half before this one
     after: np.ndarray
+    overtime: np.ndarray
+    winning_score: np.ndarray
 
     # Known before anyone buys.
     side: np.ndarray
@@ -98,33 +95,6 @@ class Rounds:
         return replace(self, mates=np.full_like(self.mates, NOBODY), enemies=np.full_like(self.enemies, NOBODY))
 
 
-def as_table(table: Table) -> pl.DataFrame:
-    """Read a file; or give a frame, spelled as `read_table` spells it, any optional columns that it lacks."""
-    if not isinstance(table, pl.DataFrame):
-        return read_table(table)
-    if missing := [name for name in ("match", "round", "team", "player", "side", "money") if name not in table]:
-        raise PicksetError(f"The table has no column {', '.join(missing)}. Get a table from `read_table`.")
-    return with_splits(in_schema(table))
-
-
-def in_schema(table: pl.DataFrame) -> pl.DataFrame:
-    if table.schema == SCHEMA:
-        return table
-    return table.select((pl.col(n) if n in table else pl.lit(None)).cast(kind).alias(n) for n, kind in SCHEMA.items())
-
-
-@lru_cache(maxsize=2**15)
-def _counts(items: str | None, held: bool) -> bytes:
-    return to_counts(parse_items(items or "", held=held)).astype(np.int8).tobytes()
-
-
-def item_counts(column: pl.Series) -> np.ndarray:
-    """A column of baskets or inventories as counts (N, items). An unknown one is all zeros."""
-    held = column.name != "bought"
-    packed = bytearray().join([_counts(items, held) for items in column.to_list()])
-    return np.frombuffer(packed, np.int8).reshape(-1, len(NAMES))
-
-
 def to_rounds(table: pl.DataFrame, overrides: Overrides | None = None) -> Rounds:
     """The arrays of a table with at least one row. The order of its rows changes nothing but the order of these."""
     shops: dict[Catalogue, int] = {}
@@ -143,22 +113,50 @@ def to_rounds(table: pl.DataFrame, overrides: Overrides | None = None) -> Rounds
     known, carried_known = (table[name].is_not_null().to_numpy() for name in ("bought", "carried"))
 
     prices = np.array([catalogue.prices for catalogue in catalogues], np.float32)[shop]
-    cost = (bought * prices).sum(1) - prices[:, KEVLAR] * (bought[:, SUIT] > 0) * (held[:, KEVLAR] > 0)
-    spent = np.where(np.isnan(spent) & known, cost, spent)
+    prices[:, SUIT] = np.where(held[:, KEVLAR] > 0, helmet_price(prices), prices[:, SUIT])
+    spent = np.where(np.isnan(spent) & known, (bought * prices).sum(1), spent)
     carried = np.where((carried_known | ~known)[:, None], carried, after_buying(held, bought))
 
-    past, score = _past(seat, number), np.column_stack(scores)
-    before, after, losses = np.zeros_like(number), np.zeros_like(number), np.zeros((len(number), 2), np.float32)
-    results = _previous_result(past[:, 0], number, score, won)
+    past, score = links.earlier_rounds(seat, number), np.column_stack(scores)
+    before, after, overtime, winning_score = np.zeros((4, len(number)), number.dtype)
+    losses = np.zeros((len(number), 2), np.float32)
+    results = links.previous_result(past[:, 0], number, score, won)
     for index, catalogue in enumerate(catalogues):
         rows = np.flatnonzero(shop == index)
         before[rows], after[rows] = schedule.round_in_half(number[rows], catalogue.rules)
-        losses[rows] = _loss_counts(rows, past, number, before, results, catalogue.rules)
-    mates, enemies = _others(match * (number.max() + 1) + number, side, money, player)
+        overtime[rows] = schedule.overtime(number[rows], catalogue.rules)
+        winning_score[rows] = schedule.winning_score(number[rows], catalogue.rules)
+        losses[rows] = links.loss_counts(rows, past, number, before, results, catalogue.rules)
+    mates, enemies = links.other_players(match * (number.max() + 1) + number, side, money, player)
     return Rounds(
-        *(table, overrides, catalogues, shop, match, seat, number, before, after),
-        *(side, money, ~np.isnan(money), held, score, losses, mates, enemies, past),
-        *(bought, known, carried, carried_known | known, spent, points, died, won),
+        table=table,
+        overrides=overrides,
+        catalogues=catalogues,
+        shop=shop,
+        match=match,
+        seat=seat,
+        number=number,
+        before=before,
+        after=after,
+        overtime=overtime > 0,
+        winning_score=winning_score,
+        side=side,
+        money=money,
+        has_money=~np.isnan(money),
+        held=held,
+        score=score,
+        losses=losses,
+        mates=mates,
+        enemies=enemies,
+        past=past,
+        bought=bought,
+        known=known,
+        carried=carried,
+        carried_known=carried_known | known,
+        spent=spent,
+        points=points,
+        died=died,
+        won=won,
     )
 
 
@@ -169,48 +167,3 @@ def after_buying(held: np.ndarray, bought: np.ndarray) -> np.ndarray:
         carried = np.where(slot & (bought * slot).any(1, keepdims=True), bought, carried)
     carried[:, KEVLAR] += carried[:, SUIT]
     return np.minimum(carried, CARRY).astype(np.int8)
-
-
-def _past(seat: np.ndarray, number: np.ndarray) -> np.ndarray:
-    order = np.lexsort((number, seat))
-    earlier = np.arange(len(order))[:, None] - np.arange(1, MEMORY + 1)
-    first = np.searchsorted(seat[order], seat[order])
-    past = np.empty(earlier.shape, np.int32)
-    past[order] = np.where(earlier >= first[:, None], order[earlier.clip(0)], NOBODY)
-    return past
-
-
-def _others(round_id: np.ndarray, side: np.ndarray, money: np.ndarray, player: np.ndarray) -> tuple[np.ndarray, ...]:
-    team = 2 * round_id + side
-    order = np.lexsort((player, -np.nan_to_num(money, nan=-1), team))
-    ordered, place = team[order], np.argsort(order)
-
-    def members(of: np.ndarray, places: np.ndarray) -> np.ndarray:
-        inside = places < np.searchsorted(ordered, of, side="right")[:, None]
-        return np.where(inside, order[places.clip(max=len(order) - 1)], NOBODY)
-
-    ours = np.searchsorted(ordered, team)[:, None] + np.arange(4)
-    theirs = np.searchsorted(ordered, team ^ 1)[:, None] + np.arange(5)
-    return members(team, ours + (ours >= place[:, None])), members(team ^ 1, theirs)
-
-
-def _previous_result(last: np.ndarray, number: np.ndarray, score: np.ndarray, won: np.ndarray) -> np.ndarray:
-    """Whether each row's team won the round before, by the player's own rows: from the score, or else from `won`."""
-    gained = score - score[last]
-    result = np.where(gained.sum(1) == 1, gained[:, 0], won[last])
-    return np.where((last != NOBODY) & (number[last] == number - 1), result, np.nan)
-
-
-def _loss_counts(
-    rows: np.ndarray, past: np.ndarray, number: np.ndarray, before: np.ndarray, results: np.ndarray, rules: Rules
-) -> np.ndarray:
-    """Both teams' loss counts. A count is NaN if it depends on a round whose result is unknown."""
-    chain = np.column_stack([rows, past[rows]])
-    ago = number[rows, None] - number[chain]
-    row, link = np.nonzero((chain != NOBODY) & (ago < before[rows, None]))
-    half = np.full((len(rows), before[rows].max()), np.nan, np.float32)
-    half[row, before[rows][row] - 1 - ago[row, link]] = results[chain[row, link]]
-    teams = np.stack([half, 1 - half], axis=1)
-    unknown = np.isnan(teams) & (np.arange(half.shape[1]) < before[rows, None, None])
-    most, least = economy.loss_count(np.stack([np.where(unknown, guess, teams) for guess in (0, 1)]), rules)
-    return np.where(most == least, most, np.nan)

@@ -1,37 +1,25 @@
-"""Train a model into a run folder, or fine-tune one. Ctrl-C saves, and the same call resumes."""
+"""The training loop: step, check on validation, keep the best. Ctrl-C saves, and the same call resumes."""
 
-import copy
-import hashlib
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 import torch
 
-from pickset.buy.catalogue import Overrides, to_counts
-from pickset.buy.game.spelling import parse_items
-from pickset.buy.model.embedding import FrozenEmbedding, train_cbow
-from pickset.buy.model.habits import Profiles
 from pickset.buy.model.metrics import f1
-from pickset.buy.model.network import Reasoner
-from pickset.buy.model.presets import FINE_TUNING, Preset, Schedule, find_preset
-from pickset.buy.model.reptile import ReptileLearner
-from pickset.buy.model.store import KIND, WEIGHTS, Model, Settings, load_model, save_model
+from pickset.buy.model.store import KIND, WEIGHTS, Model, save_model
 from pickset.buy.predict import forecast
-from pickset.buy.table.rounds import Rounds, Table, as_table, item_counts, to_rounds
+from pickset.buy.table.rounds import Rounds
 from pickset.buy.train.likelihood import LikelihoodLearner
+from pickset.buy.train.reptile import ReptileLearner
 from pickset.compute import threads
-from pickset.errors import PicksetError
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import deferred_interrupt, progress_bar, tell
 from pickset.runs.torch_state import module_arrays, optimiser_arrays, restore_module, restore_optimiser
 
 _CHECKPOINT = "checkpoint"
-_VALIDATION_MATCHES = 40  # more would slow every check and hardly change the choice
-_FEWEST_STEPS = 40
 
 
 @dataclass(frozen=True)
@@ -42,104 +30,6 @@ class Training:
     steps: int
     best_step: int
     validation_f1: float | None
-
-
-def train(
-    table: Table,
-    out: Path | str,
-    *,
-    preset: str | Preset = "default",
-    seed: int = 0,
-    steps: int | None = None,
-    withhold: str = "",
-    overrides: Overrides | None = None,
-    quiet: bool = False,
-) -> Training:
-    """Fit a preset on the table's `train` split, choosing the weights on `validation`. `test` is never read.
-
-    `withhold` names items to keep out of training altogether, to measure how a model copes when they are offered.
-    """
-    chosen = find_preset(preset) if isinstance(preset, str) else preset
-    withheld = tuple(parse_items(withhold))
-    if withheld and chosen.schedule.method != "likelihood":
-        raise PicksetError("A paper-* preset has an output for each item, so it cannot meet a new one. Use default.")
-    rounds, validation = _split(_without(as_table(table), withheld), overrides)
-    name = preset if isinstance(preset, str) else "custom"
-    schedule = _budget(chosen.schedule, steps, rounds)
-    settings = Settings(name, seed, chosen.shape, schedule, _digest(rounds, validation), withheld=withheld)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        network = Reasoner(chosen.shape)
-        if isinstance(embedding := network.encoder.embedding, FrozenEmbedding):
-            embedding.vectors[0] = torch.from_numpy(train_cbow(rounds.bought, chosen.shape.embedding_width, seed))
-    profiles = Profiles.empty().including(rounds) if chosen.shape.facts else Profiles.empty()
-    return _fit(Model(network, settings, profiles), rounds, validation, out, quiet)
-
-
-def fine_tune(
-    table: Table,
-    out: Path | str,
-    model: Model | Path | str | None = None,
-    *,
-    seed: int = 0,
-    steps: int | None = None,
-    overrides: Overrides | None = None,
-    quiet: bool = False,
-) -> Training:
-    """Teach a `default` model, or the shipped one, the players and the style of the table's `train` split."""
-    base = load_model(model)
-    if base.settings.schedule.method != "likelihood":
-        raise PicksetError(f"A {base.settings.preset} model adapts to each match by itself. Fine-tune a default model.")
-    rounds, validation = _split(as_table(table), overrides)
-    weights = hashlib.sha256(b"".join(array.tobytes() for array in module_arrays(base.network).values()))
-    schedule, digest = _budget(FINE_TUNING, steps, rounds), _digest(rounds, validation)
-    settings = Settings(base.settings.preset, seed, base.settings.shape, schedule, digest, weights.hexdigest()[:16])
-    return _fit(
-        Model(copy.deepcopy(base.network), settings, base.profiles.including(rounds)), rounds, validation, out, quiet
-    )
-
-
-def _without(table: pl.DataFrame, items: tuple[str, ...]) -> pl.DataFrame:
-    """Drop every row in which one of `items` is held, bought or carried."""
-    if not items:
-        return table
-    seen = sum(item_counts(table[column]) for column in ("start_items", "bought", "carried")) @ to_counts(items)
-    return table.filter(pl.Series(seen == 0))
-
-
-def _split(table: pl.DataFrame, overrides: Overrides | None) -> tuple[Rounds, Rounds | None]:
-    table = table.sort("match", "round", "player")
-    training, checking = (table.filter(pl.col("split") == split) for split in ("train", "validation"))
-    if not training.select((pl.col("bought").is_not_null() & pl.col("money").is_not_null()).any()).item():
-        raise PicksetError(
-            "The table has no training row with `money` and `bought`. Fill those columns in; and give at least two "
-            "matches of different series, or a `split` column that says train."
-        )
-    checking = checking.filter(pl.col("match").rank("dense") <= _VALIDATION_MATCHES)
-    validation = to_rounds(checking, overrides) if len(checking) else None
-    return to_rounds(training, overrides), validation if validation and validation.scored.any() else None
-
-
-def table_digest(table: pl.DataFrame) -> str:
-    return hashlib.sha256(table.write_csv().encode()).hexdigest()[:16]
-
-
-def _digest(*splits: Rounds | None) -> str:
-    described = [(table_digest(rounds.table), rounds.catalogues) for rounds in filter(None, splits)]
-    return hashlib.sha256(repr(described).encode()).hexdigest()[:16]
-
-
-def _budget(schedule: Schedule, steps: int | None, rounds: Rounds) -> Schedule:
-    """Fit a schedule to a number of steps. A shortened Reptile run takes longer outer steps, to travel as far."""
-    if steps is None:
-        one_pass = rounds.match.max() if schedule.method == "reptile" else len(rounds) / schedule.batch
-        steps = min(schedule.steps, max(_FEWEST_STEPS, int(schedule.epochs * one_pass)))
-    if steps < 1:
-        raise PicksetError(f"Cannot train for {steps} steps. Give 1 or more.")
-    if schedule.method == "reptile":
-        outer_rate = min(schedule.outer_rate * max(1, schedule.steps / steps), 1.0)
-        return replace(schedule, steps=steps, outer_rate=outer_rate, checks=min(schedule.checks, -(-steps // 200)))
-    return replace(schedule, steps=steps)
 
 
 def _validate(model: Model, validation: Rounds | None) -> dict[str, float]:
@@ -159,7 +49,7 @@ def _best(metrics: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 @threads.limited()
-def _fit(model: Model, rounds: Rounds, validation: Rounds | None, out: Path | str, quiet: bool) -> Training:
+def fit(model: Model, rounds: Rounds, validation: Rounds | None, out: Path | str, quiet: bool) -> Training:
     kind = ReptileLearner if model.settings.schedule.method == "reptile" else LikelihoodLearner
     learner = kind(model, rounds)
     with start_run(out, KIND, model.settings) as run, torch.random.fork_rng(devices=[]):

@@ -1,4 +1,4 @@
-"""Algorithm 1: Reptile over matches, and adaptation to a match's five support rounds."""
+"""A paper model's adaptation to a match's five support rounds: the inner loop of Algorithm 1."""
 
 import copy
 from collections.abc import Iterator
@@ -12,15 +12,14 @@ from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model
 from pickset.buy.table.rounds import SUPPORT_ROUNDS, Rounds
 from pickset.compute.devices import fast_arithmetic
-from pickset.runs.tensors import Arrays
-from pickset.runs.torch_state import optimiser_arrays, restore_optimiser
+from pickset.runs.torch_state import restore_optimiser
 
 
-def _adam(network: Reasoner, rate: float) -> torch.optim.Optimizer:
+def inner_adam(network: Reasoner, rate: float) -> torch.optim.Optimizer:
     return torch.optim.Adam(network.parameters(), lr=rate, betas=(0.0, 0.999), fused=True)
 
 
-def _learn(network: Reasoner, optimiser: torch.optim.Optimizer, observer: Observer, rows: np.ndarray) -> float:
+def learn(network: Reasoner, optimiser: torch.optim.Optimizer, observer: Observer, rows: np.ndarray) -> float:
     """One Adam step on these rows, if there are any."""
     if not len(rows):
         return 0.0
@@ -35,40 +34,12 @@ def _learn(network: Reasoner, optimiser: torch.optim.Optimizer, observer: Observ
     return loss.item()
 
 
-def _labelled_by_match(rounds: Rounds) -> dict[int, np.ndarray]:
+def labelled_by_match(rounds: Rounds) -> dict[int, np.ndarray]:
     """In an order that does not depend on the table's, because sampling does depend on it."""
     rows = np.lexsort((rounds.seat, rounds.number, rounds.match))
     rows = rows[rounds.labelled[rows]]
     matches, starts = np.unique(rounds.match[rows], return_index=True)
     return dict(zip(matches.tolist(), np.split(rows, starts[1:]), strict=False))
-
-
-class ReptileLearner:
-    def __init__(self, model: Model, rounds: Rounds) -> None:
-        self.network, self.schedule = model.network, model.settings.schedule
-        self.observer, self.scored = model.observer(rounds, trained_on=True), rounds.scored
-        self.matches = list(_labelled_by_match(rounds).values())
-        self.optimiser = _adam(self.network, self.schedule.rate)
-        self.slow = [torch.empty_like(weight) for weight in self.network.parameters()]
-
-    @torch.no_grad()
-    def step(self, step: int, rng: np.random.Generator) -> float:
-        """Adapt to one match, learn from its target rounds too, then keep a fraction of the change."""
-        rows = self.matches[rng.integers(len(self.matches))]
-        for slow, weight in zip(self.slow, self.network.parameters(), strict=True):
-            slow.copy_(weight)
-        for number in SUPPORT_ROUNDS:
-            _learn(self.network, self.optimiser, self.observer, rows[self.observer.rounds.number[rows] == number])
-        loss = _learn(self.network, self.optimiser, self.observer, rows[self.scored[rows]])
-        kept = self.schedule.outer_rate * (1 - step / self.schedule.steps)
-        for slow, weight in zip(self.slow, self.network.parameters(), strict=True):
-            weight.lerp_(slow, 1 - kept)
-        return loss
-
-    def moments(self) -> Arrays:
-        """With no momentum, the second moments are all of Adam's state that matters."""
-        arrays = optimiser_arrays(self.optimiser, "adam.")
-        return {name: array for name, array in arrays.items() if not name.endswith("exp_avg")}
 
 
 def adapted(model: Model, observer: Observer, rows: np.ndarray) -> Iterator[tuple[Reasoner, np.ndarray]]:
@@ -77,9 +48,9 @@ def adapted(model: Model, observer: Observer, rows: np.ndarray) -> Iterator[tupl
     Every match starts from the stored weights, the stored Adam state and the same seed, so none affects another.
     """
     rounds, network = observer.rounds, copy.deepcopy(model.network)
-    optimiser = _adam(network, model.settings.schedule.rate)
+    optimiser = inner_adam(network, model.settings.schedule.rate)
     moments = model.moments | {name[:-3]: array for name, array in model.moments.items() if name.endswith("_sq")}
-    labelled = _labelled_by_match(rounds)
+    labelled = labelled_by_match(rounds)
     for match in np.unique(rounds.match[rows]).tolist():
         network.load_state_dict(model.network.state_dict())
         restore_optimiser(optimiser, moments, "adam.")
@@ -90,5 +61,5 @@ def adapted(model: Model, observer: Observer, rows: np.ndarray) -> Iterator[tupl
             waiting = waiting[~due]
             with torch.random.fork_rng(devices=[]):
                 torch.manual_seed(number)
-                _learn(network, optimiser, observer, support[rounds.number[support] == number])
+                learn(network, optimiser, observer, support[rounds.number[support] == number])
         yield network.eval(), waiting

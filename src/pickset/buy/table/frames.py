@@ -1,0 +1,41 @@
+"""A match table from a file or a frame, and its columns of items as counts."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from pickset.buy.catalogue import NAMES, to_counts
+from pickset.buy.game.spelling import parse_items
+from pickset.buy.table.files import SCHEMA, read_table, with_splits
+from pickset.errors import PicksetError
+
+type Table = pl.DataFrame | Path | str
+
+
+def as_table(table: Table) -> pl.DataFrame:
+    """Read a file; or give a frame, spelled as `read_table` spells it, any optional columns that it lacks."""
+    if not isinstance(table, pl.DataFrame):
+        return read_table(table)
+    if missing := [name for name in ("match", "round", "team", "player", "side", "money") if name not in table]:
+        raise PicksetError(f"The table has no column {', '.join(missing)}. Get a table from `read_table`.")
+    return with_splits(in_schema(table))
+
+
+def in_schema(table: pl.DataFrame) -> pl.DataFrame:
+    if table.schema == SCHEMA:
+        return table
+    return table.select((pl.col(n) if n in table else pl.lit(None)).cast(kind).alias(n) for n, kind in SCHEMA.items())
+
+
+@lru_cache(maxsize=2**15)
+def _counts(items: str | None, held: bool) -> bytes:
+    return to_counts(parse_items(items or "", held=held)).astype(np.int8).tobytes()
+
+
+def item_counts(column: pl.Series) -> np.ndarray:
+    """A column of baskets or inventories as counts (N, items). An unknown one is all zeros."""
+    held = column.name != "bought"
+    packed = bytearray().join([_counts(items, held) for items in column.to_list()])
+    return np.frombuffer(packed, np.int8).reshape(-1, len(NAMES))
