@@ -4,11 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pickset.buy.catalogue import CATEGORY, ITEMS, NAMES, load_catalogue, read_overrides, to_counts
-from pickset.buy.game import economy
+from pickset.buy.catalogue import CATEGORY, ITEMS, NAMES, load_catalogue, read_overrides
 from pickset.buy.game.spelling import parse_items, parse_money
-from pickset.buy.table import read_table
-from pickset.buy.table.rounds import to_rounds
 from pickset.errors import PicksetError
 
 
@@ -91,39 +88,19 @@ def test_bad_overrides_name_the_cause(tmp_path, text, cause):
         read_overrides(tmp_path / "c.toml")
 
 
-def test_a_win_lowers_the_loss_count_and_once_cleared_it():
-    results, now, old = [0, 0, 0, 0, 1], load_catalogue().rules, load_catalogue("csgo", date(2019, 1, 1)).rules
-    assert (economy.loss_count(results, now), economy.loss_count(results, old)) == (3, 0)
-    assert economy.cash_after_loss(100, economy.loss_count([], now), now) == 2000
-    assert economy.cash_after_loss(15_000, 4, now) == 16_000
+def test_a_change_dated_in_the_future_waits_for_its_day(tmp_path):
+    (tmp_path / "c.toml").write_text("[[changes]]\ndate = 2999-01-01\nprices = { awp = 1 }\nkill_awards = { AWP = 7 }")
+    overrides = read_overrides(tmp_path / "c.toml")
+    today, later = (load_catalogue("cs2", day, overrides) for day in (None, date(2999, 1, 1)))
+    assert (today.price("awp"), today.kill_award("awp"), later.price("awp"), later.kill_award("awp")) == (
+        4750,
+        100,
+        1,
+        7,
+    )
 
 
-@pytest.mark.parametrize(
-    ("results", "cs2", "csgo"), [([0, 1], 0, 1), ([0, 0, 0, 1], 2, 3), ([0, 0, 0, 0, 1, 1], 2, 2), ([1, 0, 0], 2, 2)]
-)
-def test_in_cs2_a_win_also_undoes_the_loss_before_it(results, cs2, csgo):
-    assert [economy.loss_count(results, load_catalogue(game).rules) for game in ("cs2", "csgo")] == [cs2, csgo]
-
-
-def test_the_loss_count_explains_real_payments(shared_data):
-    rounds = to_rounds(read_table(shared_data / "cs2" / "rounds.csv").filter(split="train"))
-    last, quiet = rounds.past[:, 0], rounds.table["bomb_planted"].to_numpy() == 0
-    plain_loss = quiet & (rounds.side == 0) & (rounds.won == 0) & (rounds.died == 1) & (rounds.points == 0)
-    paid = (rounds.money - (rounds.money - rounds.spent)[last])[(rounds.before > 0) & plain_loss[last]]
-    owed = economy.loss_bonus(rounds.losses[last[(rounds.before > 0) & plain_loss[last]], 0], load_catalogue().rules)
-    assert len(paid) > 1000 and (paid == owed).mean() > 0.9
-
-
-@pytest.mark.parametrize(
-    ("money", "held", "bought", "kind"),
-    [
-        (800, "", "kevlar", "pistol round"),
-        (2000, "", "p250", "eco"),
-        (2400, "", "mac10, vesthelm", "force buy"),
-        (4000, "", "ak, vesthelm", "full buy"),
-        (500, "ak, kevlar", "", "full buy"),
-    ],
-)
-def test_kinds_of_buy(money, held, bought, kind):
-    counts = to_counts(parse_items(held, held=True)), to_counts(parse_items(bought))
-    assert economy.BUY_KINDS[economy.buy_kind(load_catalogue(), money, *counts)] == kind
+def test_kill_awards_follow_the_weapon_and_the_date():
+    weapons = "knife_karambit", "bayonet", "inferno", "weapon_mac10", "p90", "xm1014", "cz75a", "taser"
+    assert list(map(load_catalogue().kill_award, weapons)) == [1500, 1500, 300, 600, 300, 600, 300, 100]
+    assert list(map(load_catalogue("csgo").kill_award, weapons[-3:])) == [900, 100, 0]

@@ -4,6 +4,7 @@ Baskets and inventories are both counts over `NAMES`. In an inventory the `assau
 kevlar with a helmet is a 1 in both armour places.
 """
 
+import copy
 import datetime
 import difflib
 import re
@@ -24,6 +25,7 @@ from pickset.errors import PicksetError
 
 GAMES = ("cs2", "csgo")
 SIDES = ("T", "CT")
+T, CT = range(2)
 KINDS = ("pistol", "shotgun", "smg", "rifle", "lmg", "sniper", "grenade", "equipment")
 CATEGORIES = ("gun", "grenade", "equipment")
 DEFAULT_PISTOL = {"T": "glock", "CT": "usp_silencer"}
@@ -32,11 +34,12 @@ Count = Annotated[int, msgspec.Meta(ge=1, le=100)]
 
 
 class Item(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """What no patch changes about an item. `price` is its first price: ask a `Catalogue` for the dated one."""
+    """An item as first sold. `price` and `kill_award` are the first: a `Catalogue` has dated ones."""
 
     title: str
     kind: str
     price: int
+    kill_award: int = 300
     side: str | None = None
     carry: int = 1
     aliases: tuple[str, ...] = ()
@@ -50,9 +53,17 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     half_rounds: Count
     overtime_half_rounds: Count
     start_money: Dollars
+    overtime_money: Dollars
     max_money: Dollars
     max_grenades: Count
     max_guns_per_kind: Count
+    win_award: Dollars
+    bomb_win_award: Dollars  # in its place, for an explosion or a defusal
+    plant_bonus: Dollars  # for each T who loses after a plant
+    bomb_award: Dollars  # for the planter, and for the defuser
+    knife_award: Dollars
+    team_kill_fine: Dollars
+    ct_kill_bonus: Dollars  # for each CT, for each dead T
     loss_bonus: Dollars
     loss_bonus_step: Dollars
     max_loss_count: Count
@@ -67,6 +78,7 @@ class Change(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     game: Literal["cs2", "csgo"] | None = None
     date: datetime.date | None = None
     prices: dict[str, Dollars] = {}
+    kill_awards: dict[str, Dollars] = {}
     rules: dict[str, Any] = {}
 
 
@@ -96,14 +108,21 @@ def helmet_price(prices: ArrayLike) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Catalogue:
-    """The shop of one game on one date. `prices` is in the order of `NAMES`."""
+    """The shop of one game on one date. `prices` and `kill_awards` are in the order of `NAMES`."""
 
     game: str
     prices: tuple[int, ...]
     rules: Rules
+    kill_awards: tuple[int, ...]
 
     def price(self, name: str) -> int:
         return self.prices[INDEX[name]]
+
+    def kill_award(self, weapon: str) -> int:
+        """For a kill with a weapon as any file spells it. What the shop does not sell, such as fire, pays the usual."""
+        if name := lookup(weapon):
+            return self.kill_awards[INDEX[name]]
+        return self.rules.knife_award if re.search("knife|bayonet", weapon) else self.kill_awards[INDEX["molotov"]]
 
 
 @dataclass(frozen=True)
@@ -132,28 +151,37 @@ def read_overrides(path: Path | str) -> Overrides:
         raise PicksetError(
             f"Cannot use the catalogue {path}: {error}. It should be TOML, such as [prices] and then ak47 = 2500."
         ) from error
-    named = ({find_item(name): price for name, price in change.prices.items()} for change in changes)
-    return Overrides([msgspec.structs.replace(c, prices=prices) for c, prices in zip(changes, named, strict=True)])
+
+    def by_name(amounts: dict[str, int]) -> dict[str, int]:
+        return {find_item(name): amount for name, amount in amounts.items()}
+
+    return Overrides([copy.replace(c, prices=by_name(c.prices), kill_awards=by_name(c.kill_awards)) for c in changes])
 
 
-@lru_cache(maxsize=4096)
 def load_catalogue(
     game: str = "cs2", date: datetime.date | None = None, overrides: Overrides | None = None
 ) -> Catalogue:
-    """The prices and rules of `game` on `date`, or its latest ones."""
+    """The prices and rules of `game` on `date`, by default today."""
+    return _catalogue(game, date or datetime.date.today(), overrides)
+
+
+@lru_cache(maxsize=4096)
+def _catalogue(game: str, date: datetime.date, overrides: Overrides | None) -> Catalogue:
     if game not in GAMES:
         raise PicksetError(f"There is no game {game!r}. Use cs2 or csgo.")
 
     def applies(change: Change) -> bool:
-        return change.game in (None, game) and (date is None or change.date is None or change.date <= date)
+        return change.game in (None, game) and (change.date is None or change.date <= date)
 
     inherited = [patch for patch in _PATCHES if game == "cs2" and patch.game == "csgo"]
     prices = {name: item.price for name, item in ITEMS.items()}
+    awards = {name: item.kill_award for name, item in ITEMS.items()}
     rules = dict(_DATA["rules"])
     for change in [*inherited, *filter(applies, _PATCHES + (overrides.changes if overrides else []))]:
         prices |= change.prices
+        awards |= change.kill_awards
         rules |= change.rules
-    return Catalogue(game, tuple(prices.values()), Rules(**rules))
+    return Catalogue(game, tuple(prices.values()), Rules(**rules), tuple(awards.values()))
 
 
 def price_dates(game: str) -> list[datetime.date]:

@@ -9,7 +9,8 @@ import torch
 
 from pickset.buy.advise import reasons
 from pickset.buy.catalogue import to_names
-from pickset.buy.game.economy import BUY_KINDS, buy_kind, cash_after_loss
+from pickset.buy.game.economy import cash_after_loss
+from pickset.buy.game.kinds import BUY_KINDS, buy_kind
 from pickset.buy.game.legality import Gifts
 from pickset.buy.model import search
 from pickset.buy.model.encoder import State

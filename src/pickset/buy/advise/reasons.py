@@ -3,7 +3,7 @@
 import numpy as np
 
 from pickset.buy.catalogue import ITEMS, KEVLAR, NAMES, PRIMARY, RIFLES, Catalogue
-from pickset.buy.game.economy import ECO, FULL, PISTOL_ROUND
+from pickset.buy.game.kinds import ECO, FULL, PISTOL_ROUND
 
 _NOTICEABLE = 1.25
 _MOST_FACTS = 3

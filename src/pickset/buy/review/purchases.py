@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from pickset.buy.catalogue import GRENADE, PRIMARY, Overrides, to_counts, to_names
-from pickset.buy.game.economy import BUY_KINDS, buy_kind
+from pickset.buy.game.kinds import BUY_KINDS, buy_kind
 from pickset.buy.game.spelling import parse_items
 from pickset.buy.model.store import Model
 from pickset.buy.predict import predict
