@@ -1,22 +1,21 @@
 """Compile a translated cartridge for this processor, keep the result in the user's cache, and call it from Numba."""
 
-import contextlib
 import functools
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import llvmlite
 import llvmlite.binding as llvm
-import numpy as np
 from llvmlite import ir
 from numba import types
 
-from pickset.compute.kernels import cache_folder, fingerprint, intrinsic
-from pickset.errors import PicksetError
+from pickset.compute.kernels import cache_path, fingerprint, intrinsic, load_compiled, save_compiled
 from pickset.nes.cartridge import Cartridge
 from pickset.nes.memory import data_of
 from pickset.nes.translate import ENTRIES, translate
 from pickset.runs.progress import tell
-from pickset.runs.tensors import load_arrays, save_arrays
+
+_TRANSLATOR = ("bus", "cartridge", "cpu", "flow", "layout", "native", "opcodes", "translate")  # what decides the code
 
 
 class NativeCode(NamedTuple):
@@ -33,18 +32,14 @@ def native_code(cartridge: Cartridge) -> NativeCode:
     llvm.initialize_native_asmprinter()
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(cpu, features, opt=2, jit=True)
-    key = fingerprint(cartridge.sha256, llvmlite.__version__, machine.triple, cpu, features)
-    path = cache_folder(__package__) / f"cartridge-{key}.safetensors"
-    try:
-        code = load_arrays(path)[0]["code"]
-    except PicksetError:
+    sources = [Path(__file__).with_stem(name).read_bytes() for name in _TRANSLATOR]
+    key = fingerprint(cartridge.sha256, sources, llvmlite.__version__, machine.triple, cpu, features)
+    if (code := load_compiled(path := cache_path(f"cartridge-{key}"))) is None:
         cause = "its cached copy was damaged" if path.exists() else "this happens once"
         tell(f"Compiling the game for this processor, which takes some seconds ({cause}).")
-        code = np.frombuffer(_compile(cartridge, machine), np.uint8)
-        with contextlib.suppress(PicksetError):  # without a writable cache the game still runs
-            save_arrays(path, {"code": code})
+        save_compiled(path, code := _compile(cartridge, machine))
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code.tobytes()))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     power_on, frame = map(engine.get_function_address, ENTRIES)
     return NativeCode(power_on, frame, engine)

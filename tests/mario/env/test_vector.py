@@ -1,3 +1,5 @@
+import zlib
+
 import gymnasium
 import numpy as np
 import pytest
@@ -130,3 +132,29 @@ def test_a_slot_outside_the_offer_is_refused(slot):
     env.reset()
     with pytest.raises(PicksetError, match="0 to 63"):
         env.step([slot])
+
+
+def test_stored_agents_see_what_they_were_trained_on():
+    env = MarioVectorEnv(32, "all", "both", sticky=0.1, random_start=5, threads=1)
+    random, total = np.random.default_rng(0), 0
+    env.reset(seed=0)
+    for _ in range(200):
+        observation, reward, *_ = env.step(np.where(random.random(32) < 0.7, 1, random.integers(64, size=32)))
+        for part in (observation["state"], observation["teacher_state"], observation["actions"], reward):
+            total = zlib.crc32(part, total)
+    assert total == 2001838313  # as version 0.1.0 gave
+
+
+def test_a_wrapper_can_read_cut_and_restart_games():
+    env = MarioVectorEnv(2, actions="simple")
+    env.reset(seed=0)
+    for _ in range(10):
+        env.step([RIGHT, RIGHT])
+    games = env.peek()
+    snapshot, x = games["console"][0].copy(), games["x"][0]
+    with pytest.raises(ValueError, match="read-only"):
+        games["x"] = 0
+    env.start_from([1], snapshot)
+    assert env.cut(np.array([True, True])).all()
+    assert not env.cut(np.array([True, True])).any()
+    assert env.step([RIGHT, RIGHT])[4]["x"].tolist() == [40, x]

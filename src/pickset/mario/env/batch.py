@@ -4,16 +4,18 @@ import numba
 import numpy as np
 
 from pickset.compute.kernels import kernel, parallel_kernel
-from pickset.mario.env import pixels
-from pickset.mario.env.tiles import read_tiles
+from pickset.mario.env import nearby, pixels, tiles
 from pickset.mario.game import actions
 from pickset.mario.game.chance import below
 from pickset.mario.game.life import PLAYING, begin, press
 from pickset.nes.memory import copy
 
+READINGS = ("tiles", "nearby", "nearby+place")  # observations that are read from RAM
+TILES, NEARBY, NEARBY_AND_PLACE = range(len(READINGS))
 RULES = np.dtype(
     [
         ("code", np.int64),
+        ("reading", np.int64),
         ("split", actions.SPLIT),
         ("part", np.int64),  # -1 for a fixed set of actions
         ("sufficient", np.bool_),
@@ -31,6 +33,15 @@ Offers = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # ids, buttons, 
 Inputs = tuple[np.ndarray, np.ndarray, np.ndarray]  # chosen slot, stickiness, state to start the next episode from
 Drawing = tuple[np.ndarray, np.ndarray, np.ndarray]  # tile graphics, scratch for each thread, stack of frames
 Outputs = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # tiles, frames, descriptions, reward
+
+
+@kernel
+def read(reading: int, game: np.void, out: np.ndarray) -> None:
+    """Fill `out` with one of READINGS."""
+    if reading == TILES:
+        tiles.read_tiles(game["console"], game["earlier"], out)
+    else:
+        nearby.read_nearby(game["console"], game["earlier"], reading == NEARBY_AND_PLACE, out)
 
 
 @kernel
@@ -58,7 +69,7 @@ def step_games(
 ) -> None:
     """Step one thread's share of the games. A game whose episode has ended starts its next one instead."""
     chosen, sticky, starts = inputs
-    tiles, frames, descriptions, rewards = outputs
+    readings, frames, descriptions, rewards = outputs
     buttons, stacks, threads = offers[1], drawing[2], len(drawing[1])
     for index in range(len(games) * thread // threads, len(games) * (thread + 1) // threads):
         game, reward = games[index], 0
@@ -82,8 +93,8 @@ def step_games(
             _draw_offer(rules, game, offers, index)
         rewards[index] = reward
         copy(descriptions[index], offers[2][index])
-        if len(tiles):
-            read_tiles(game["console"], game["earlier"], tiles[index])
+        if len(readings):
+            read(rules["reading"], game, readings[index])
         if len(frames):
             copy(frames[index], stacks[index])
 

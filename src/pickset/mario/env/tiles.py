@@ -1,4 +1,4 @@
-"""The tile observation: what is around Mario, as small integers read from RAM. docs/mario.md lists the parts."""
+"""The tile observation: what is around Mario, as small integers read from RAM. docs/environment.md lists the parts."""
 
 import numpy as np
 
@@ -11,33 +11,33 @@ _NEAR_COLUMNS, _NEAR_ROWS = 11, 10  # the top left of that window, for moving th
 _ENEMIES, _LIFTS = 5, 2
 
 # The largest size of each number in a part.
-_MARIO_BOUNDS = (15, 15, 48, 5, 127, 1, 1, 1, 1, 1, 1, 1, 1, 1, 10, 1, 1, 1, 1, 2, 1, 1, 1, 112)
+MARIO_BOUNDS = (15, 15, 48, 5, 127, 1, 1, 1, 1, 1, 1, 1, 1, 1, 10, 1, 1, 1, 1, 2, 1, 1, 1, 112)
 _LIFT_BOUNDS = (1, 127, 127, 32, 32, 8, 16)
 _ENEMY_BOUNDS = (*_LIFT_BOUNDS, 1, 1, 1, 1, 16, 16, 1)
+THING_BOUNDS = _LIFT_BOUNDS * _LIFTS + _ENEMY_BOUNDS * _ENEMIES
 _PARTS = {
     "solid": (1,) * (ROWS * COLUMNS),
     "moving": (1,) * (_NEAR_ROWS * _NEAR_COLUMNS),
-    "mario": _MARIO_BOUNDS,
+    "mario": MARIO_BOUNDS,
     "place": (1,) * (8 + 8 + 8 + 8 + 16),
-    "lifts": _LIFT_BOUNDS * _LIFTS,
-    "enemies": _ENEMY_BOUNDS * _ENEMIES,
+    "things": THING_BOUNDS,
 }
 BOUNDS = np.concatenate(list(_PARTS.values())).astype(np.int8)  # 448 in all: matrix products like multiples of 32
-SOLID, MOVING, MARIO, PLACE, LIFTS, ENEMIES, SIZE = np.cumsum([0, *map(len, _PARTS.values())]).tolist()
+SOLID, MOVING, MARIO, PLACE, THINGS, SIZE = np.cumsum([0, *map(len, _PARTS.values())]).tolist()
 _LIFT_SIZE, _ENEMY_SIZE = len(_LIFT_BOUNDS), len(_ENEMY_BOUNDS)
 
 # Blocks that can be walked through: nothing, flagpole and vine, hidden blocks, coins, the axe.
-_IS_SOLID = ~np.isin(np.arange(256), [0x00, 0x24, 0x25, 0x26, 0x5F, 0x60, 0xC2, 0xC3, 0xC5])
+IS_SOLID = ~np.isin(np.arange(256), [0x00, 0x24, 0x25, 0x26, 0x5F, 0x60, 0xC2, 0xC3, 0xC5])
 _LIFT_SPRITES = (0x5B, 0x75)
 # Sprites that do nothing: scores, coins, bubbles, debris and bumped blocks.
 _IS_DECOR = np.isin(np.arange(256), [0x50, *range(0x60, 0x64), 0x74, *range(0x84, 0x88), *range(0xF6, 0x100)])
 
-_PLAIN, _SPIKY, _FIREBAR, _THROWER, _SPRING, _LIFT, _UNSEEN = range(7)
-_ROLES = np.full(256, _UNSEEN)
-_ROLES[0x00:0x15] = _PLAIN
-_ROLES[[0x07, 0x0C, 0x0D, 0x12, 0x15]] = _SPIKY  # Blooper, Podoboo, Piranha Plant, Spiny, Bowser's flame
-_ROLES[[0x05, 0x11, 0x2D]] = _THROWER  # Hammer Brother, Lakitu, Bowser
-_ROLES[0x1B:0x23], _ROLES[0x24:0x2D], _ROLES[0x32], _ROLES[0x33] = _FIREBAR, _LIFT, _SPRING, _PLAIN
+PLAIN, SPIKY, FIREBAR, THROWER, SPRING, LIFT, UNSEEN = range(7)
+_ROLES = np.full(256, UNSEEN)
+_ROLES[0x00:0x15] = PLAIN
+_ROLES[[0x07, 0x0C, 0x0D, 0x12, 0x15]] = SPIKY  # Blooper, Podoboo, Piranha Plant, Spiny, Bowser's flame
+_ROLES[[0x05, 0x11, 0x2D]] = THROWER  # Hammer Brother, Lakitu, Bowser
+_ROLES[0x1B:0x23], _ROLES[0x24:0x2D], _ROLES[0x32], _ROLES[0x33] = FIREBAR, LIFT, SPRING, PLAIN
 _SINE = np.round(16 * np.sin(np.arange(32) * np.pi / 16)).astype(np.int64)  # a firebar has 32 angles
 
 
@@ -50,13 +50,13 @@ def read_tiles(memory: np.ndarray, earlier: np.ndarray, out: np.ndarray) -> None
     left, top = (x >> 4) - _BEHIND, (y >> 4) - _ABOVE
     _read_blocks(memory, left, top, out)
     _read_sprites(memory, left, top, out)
-    _read_mario(memory, x, y, out[MARIO:PLACE])
-    _read_place(x, y, out[PLACE:LIFTS])
-    _read_things(memory, earlier, out)
+    read_mario(memory, x, y, out[MARIO:PLACE])
+    read_place(x, y, out[PLACE:THINGS])
+    read_things(memory, earlier, out[THINGS:])
 
 
 @kernel
-def _clip(value: int, limit: int) -> int:
+def clip(value: int, limit: int) -> int:
     return max(-limit, min(value, limit))
 
 
@@ -67,7 +67,7 @@ def _read_blocks(memory: np.ndarray, left: int, top: int, out: np.ndarray) -> No
         scrolled_off = column < ram.screen_left(memory) >> 4  # Mario cannot go back there
         first = ram.BLOCKS + (column >> 4 & 1) * 13 * 16 + (column & 15) - 2 * 16
         for row in range(max(top, 2), min(top + ROWS, 15)):
-            out[SOLID + (row - top) * COLUMNS + column - left] = scrolled_off or _IS_SOLID[memory[first + row * 16]]
+            out[SOLID + (row - top) * COLUMNS + column - left] = scrolled_off or IS_SOLID[memory[first + row * 16]]
 
 
 @kernel
@@ -88,10 +88,10 @@ def _read_sprites(memory: np.ndarray, left: int, top: int, out: np.ndarray) -> N
 
 
 @kernel
-def _read_mario(memory: np.ndarray, x: int, y: int, out: np.ndarray) -> None:
+def read_mario(memory: np.ndarray, x: int, y: int, out: np.ndarray) -> None:
     out[0], out[1] = (x & 15) * 2 - 15, (y & 15) * 2 - 15
-    out[2], out[3] = _clip(ram.signed(memory, ram.SPEED_X), 48), _clip(ram.signed(memory, ram.SPEED_Y), 5)
-    out[4] = _clip(y - 128, 127)
+    out[2], out[3] = clip(ram.signed(memory, ram.SPEED_X), 48), clip(ram.signed(memory, ram.SPEED_Y), 5)
+    out[4] = clip(y - 128, 127)
     out[5 + (memory[ram.STANCE] & 3)] = 1
     out[9], out[10] = memory[ram.HELD_A_B] >> 7, memory[ram.HELD_A_B] >> 6 & 1  # A must be let go between jumps
     out[11], out[12], out[13] = memory[ram.FACING] == 2, memory[ram.POWER] > 0, memory[ram.CROUCHING] > 0
@@ -99,25 +99,25 @@ def _read_mario(memory: np.ndarray, x: int, y: int, out: np.ndarray) -> None:
     out[15 + (memory[ram.AREA_KIND] & 3)] = 1
     out[19] = min(memory[ram.LOOP_CHECKS_PASSED], 2)
     out[20], out[21], out[22] = out[3] < 0, out[2] > 24, out[2] == 0
-    out[23] = _clip(x - ram.screen_left(memory) - 128, 112)
+    out[23] = clip(x - ram.screen_left(memory) - 128, 112)
 
 
 @kernel
-def _read_place(x: int, y: int, out: np.ndarray) -> None:
+def read_place(x: int, y: int, out: np.ndarray) -> None:
     """Where in the level Mario is, as one-hot digits: mazes look the same along the right and the wrong way."""
     out[x >> 1 & 7] = out[8 + (x >> 4 & 7)] = out[16 + (x >> 7 & 7)] = out[24 + (x >> 10 & 7)] = 1
     out[32 + max(0, min(y >> 4, 15))] = 1
 
 
 @kernel
-def _role(memory: np.ndarray, thing: int) -> int:
+def role_of(memory: np.ndarray, thing: int) -> int:
     if thing >= ram.HAMMERS[0]:
-        return _SPIKY if memory[ram.STATE + thing] & 0x80 else _UNSEEN
+        return SPIKY if memory[ram.STATE + thing] & 0x80 else UNSEEN
     if thing >= ram.ENEMIES[1] or memory[ram.PRESENT + thing] != 1:
-        return _UNSEEN
+        return UNSEEN
     role = _ROLES[memory[ram.KIND + thing]]
-    defeated = role != _LIFT and memory[ram.STATE + thing] & 0x20 != 0
-    return _UNSEEN if defeated else role
+    defeated = role != LIFT and memory[ram.STATE + thing] & 0x20 != 0
+    return UNSEEN if defeated else role
 
 
 @kernel
@@ -127,14 +127,15 @@ def _distance(memory: np.ndarray, thing: int) -> int:
 
 
 @kernel
-def _read_things(memory: np.ndarray, earlier: np.ndarray, out: np.ndarray) -> None:
+def read_things(memory: np.ndarray, earlier: np.ndarray, out: np.ndarray) -> None:
     """The nearest lifts and the nearest enemies, in order."""
     lifts = enemies = 0  # a bit for each thing
     for thing in range(ram.ENEMIES[0], ram.HAMMERS[1]):
-        role = _role(memory, thing)
-        lifts |= (role == _LIFT) << thing
-        enemies |= (role < _LIFT) << thing
-    for group, start, size, count in ((lifts, LIFTS, _LIFT_SIZE, _LIFTS), (enemies, ENEMIES, _ENEMY_SIZE, _ENEMIES)):
+        role = role_of(memory, thing)
+        lifts |= (role == LIFT) << thing
+        enemies |= (role < LIFT) << thing
+    groups = (lifts, 0, _LIFT_SIZE, _LIFTS), (enemies, _LIFTS * _LIFT_SIZE, _ENEMY_SIZE, _ENEMIES)
+    for group, start, size, count in groups:
         for rank in range(count):
             if group == 0:
                 break
@@ -150,13 +151,13 @@ def _read_things(memory: np.ndarray, earlier: np.ndarray, out: np.ndarray) -> No
 def _read_thing(memory: np.ndarray, earlier: np.ndarray, thing: int, out: np.ndarray) -> None:
     x, y = ram.x_of(memory, thing), ram.y_of(memory, thing)
     across, down = x - ram.x_of(memory, 0), y - ram.y_of(memory, 0) - 8
-    out[0], out[1], out[2] = 1, _clip(across, 127), _clip(down, 127)
-    out[3], out[4] = _clip(across, 32), _clip(down, 32)
-    out[5], out[6] = _clip(x - ram.x_of(earlier, thing), 8), _clip(y - ram.y_of(earlier, thing), 16)
-    role = _role(memory, thing)
-    if _SPIKY <= role <= _SPRING:
+    out[0], out[1], out[2] = 1, clip(across, 127), clip(down, 127)
+    out[3], out[4] = clip(across, 32), clip(down, 32)
+    out[5], out[6] = clip(x - ram.x_of(earlier, thing), 8), clip(y - ram.y_of(earlier, thing), 16)
+    role = role_of(memory, thing)
+    if SPIKY <= role <= SPRING:
         out[6 + role] = 1
-    if role == _FIREBAR:
+    if role == FIREBAR:
         angle = np.int64(memory[ram.SPEED_Y + thing])
         out[11], out[12] = _SINE[angle & 31], _SINE[(angle + 8) & 31]
         out[13] = 1 if memory[ram.SPIN_DIRECTION + thing] else -1

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 
 from pickset.compute.workers import cores
 from pickset.errors import PicksetError
-from pickset.mario.env import batch, pixels, tiles
+from pickset.mario.env import batch, nearby, pixels, tiles
 from pickset.mario.game import actions as action_sets
 from pickset.mario.game import life
 from pickset.mario.game.rom import load_rom
@@ -21,6 +21,7 @@ from pickset.nes.console import Console
 Observation = dict[str, np.ndarray]
 _METADATA = {"render_modes": ["rgb_array"], "render_fps": 15}
 _TILE_SPACE = spaces.Box(-tiles.BOUNDS, tiles.BOUNDS, dtype=np.int8)
+_NEARBY_SPACE = spaces.Box(-nearby.BOUNDS, nearby.BOUNDS, dtype=np.int8)
 _PIXEL_SPACE = spaces.Box(0, 255, (pixels.STACK, pixels.SIDE, pixels.SIDE), np.uint8)
 
 
@@ -56,8 +57,8 @@ class MarioVectorEnv(VectorEnv):
         rom: Path | str | None = None,
         render_mode: str | None = None,
     ) -> None:
-        if observation not in ("tiles", "pixels", "both"):
-            raise PicksetError(f"There is no {observation!r} observation. Use tiles, pixels or both.")
+        if observation not in (known := (*batch.READINGS, "pixels", "both")):
+            raise PicksetError(f"There is no {observation!r} observation. Use one of {', '.join(known)}.")
         if num_envs < 1 or (threads is not None and threads < 1) or random_start < 0:
             raise PicksetError("num_envs and threads must be at least 1, and random_start at least 0.")
         self.sticky = np.zeros(num_envs) + sticky
@@ -84,14 +85,17 @@ class MarioVectorEnv(VectorEnv):
         self.games = np.zeros(0, life.GAME)
 
         self._threads = min(threads or num_envs // 8 or 1, num_envs, cores())
-        self._tiles_shape = (num_envs * (observation != "pixels"), tiles.SIZE)
-        stacks = np.zeros((num_envs * (observation != "tiles"), *_PIXEL_SPACE.shape), np.uint8)
+        drawn = observation not in batch.READINGS
+        rules["reading"] = self.reading = batch.TILES if drawn else batch.READINGS.index(observation)
+        read_space = _TILE_SPACE if self.reading == batch.TILES else _NEARBY_SPACE
+        self._tiles_shape = (num_envs * (observation != "pixels"), *read_space.shape)
+        stacks = np.zeros((num_envs * drawn, *_PIXEL_SPACE.shape), np.uint8)
         self._drawing = (self.console.tiles, np.zeros(self._threads, pixels.SCRATCH), stacks)
         self._everyone = np.ones(num_envs, bool)
         self._rows = np.arange(num_envs)
 
         parts: dict[str, spaces.Space] = {
-            "state": _TILE_SPACE if observation == "tiles" else _PIXEL_SPACE,
+            "state": _PIXEL_SPACE if drawn else read_space,
             "actions": spaces.Box(0, 1, self.descriptions.shape[1:], np.float32),
             "mask": spaces.MultiBinary(self.mask.shape[1]),
         }
@@ -102,7 +106,7 @@ class MarioVectorEnv(VectorEnv):
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.metadata = _METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-        if observation != "tiles":
+        if drawn:
             self.metadata["fresh_frames"] = self.buttons.shape[2]
 
     def _make_offers(self, actions: str, offer: int, presses: int) -> None:
@@ -163,6 +167,23 @@ class MarioVectorEnv(VectorEnv):
         info = {"x": self.games["x"].copy(), "outcome": outcome, "success": outcome == life.FINISHED}
         info |= {f"_{name}": self._everyone for name in info}
         return observation, rewards, (outcome != life.PLAYING) ^ truncated, truncated, info
+
+    def peek(self) -> np.ndarray:
+        """The games as `life.GAME` records, for NumPy or a kernel to read. It is a view, good until the next reset."""
+        view = self.games.view()
+        view.flags.writeable = False
+        return view
+
+    def cut(self, which: np.ndarray) -> np.ndarray:
+        """End the episodes of the games that a mask marks, and return which were still playing: those are truncated."""
+        outcome = self.games["outcome"]
+        stopped = which & (outcome == life.PLAYING)
+        outcome[stopped] = life.CUT
+        return stopped
+
+    def start_from(self, which: np.ndarray, states: np.ndarray) -> None:
+        """Begin these games' coming episodes from these consoles' states. `which` is a mask or indices."""
+        self.starts[which] = states
 
     def render(self) -> tuple[np.ndarray, ...]:
         return tuple(map(self.console.screen, self.games["console"]))

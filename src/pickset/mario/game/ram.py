@@ -9,26 +9,39 @@ HELD_A_B = 0x0D
 ROUTINE = 0x0E  # what Mario is doing
 STANCE = 0x1D  # 0 on the ground, 1 jumping or swimming, 2 falling, 3 climbing
 FACING = 0x33
+AREA_POINTER = 0xE7  # the address of the level's bytes, low then high
+SPEED_Y_FRACTION, GRAVITY = 0x433, 0x709
+IN_WHIRLPOOL = 0x47D
 SCREEN_PAGE, SCREEN_X = 0x71A, 0x71C
 BLOCKS = 0x500  # two pages of 13 x 16 blocks, which the level scrolls through
 SPRITES = 0x200
-LOOP_CHECKS_PASSED = 0x6D9
+FIRST_SPRITE, HAMMER_SPRITES = 0x6E4, 0x6F3  # each object's offset into SPRITES
+HARD = 0x6CC  # lifts are shorter and enemies keener
+LOOP_CHECKS_PASSED, LOOP_CHECKS_MADE = 0x6D9, 0x6DA
+SPRING_STAGE = 0x70E
 CROUCHING = 0x714
 DRAWN_PAGE, DRAWN_COLUMN = 0x725, 0x726  # how far ahead the level has been unpacked
 IN_CLOUDS = 0x743
+FROZEN = 0x747  # all stands still while Mario grows or shrinks
 AREA_KIND, AREA_NUMBER = 0x74E, 0x74F  # water, ground, underground or castle; and which of that kind
 PIPE_AREA, PIPE_PAGE = 0x750, 0x751  # where a pipe on this screen leads
 POWER = 0x756
 CLOCK_RAN_OUT = 0x759
 STAGE, WORLD, AREA = 0x75C, 0x75F, 0x760
 MODE = 0x770  # 0 title screen, 1 playing, 2 castle won
-RUN_TIMER = 0x783
+STROKE_TIMER, RUN_TIMER, INJURY_TIMER, STAR_TIMER = 0x782, 0x783, 0x79E, 0x79F
 CLOCK = 0x7F8  # three decimal digits
+
+# Our own notes, in two bytes of a console's state that the game cannot reach, so that a snapshot carries them.
+LOST_LEVELS, WHOLE_GAME = 0x113E, 0x113F
 
 # Arrays with an entry for each object: Mario is 0, the others are these.
 ENEMIES, HAMMERS = (1, 7), (13, 22)
 PRESENT, KIND, STATE, SPIN_DIRECTION = 0x0E, 0x15, 0x1D, 0x33
 SPEED_X, PAGE, X, SPEED_Y, SCREEN_ROW, Y = 0x57, 0x6D, 0x86, 0x9F, 0xB5, 0xCE
+
+WATER = 0  # an AREA_KIND
+BOWSER = 0x2D  # a KIND
 
 # Values of ROUTINE. Below IN_CONTROL, the player only watches.
 ON_FLAGPOLE, WALKING_TO_CASTLE, LOSING_LIFE, IN_CONTROL, DYING = 4, 5, 6, 8, 11
