@@ -15,7 +15,7 @@ from pickset.rl.replay import Replay
 
 
 def learner_after(steps, **changes):
-    learner = dqn.Learner(line(), replace(QUICK, **changes))
+    learner = dqn.DQN(line(), replace(QUICK, **changes))
     learner.start()
     while learner.steps < steps:
         learner.advance()
@@ -37,7 +37,7 @@ def test_m3_the_loss_bootstraps_over_the_episodes_own_offer():
     row = replay.sample(1, 1, learner.random)
 
     def values(network, at, ids):
-        return network.values(network.encode(*learner.inputs(at)[0]), table, torch.tensor(ids))[0]
+        return network.values(learner.batch(at).encoded_by(network), table, torch.tensor(ids))[0]
 
     later = row + replay.count
     pick = values(learner.online, later, replay.offer[later]).argmax()
@@ -67,8 +67,8 @@ def test_m5_the_target_starts_as_a_copy_and_follows_training_steps_alone():
 
 def test_m8_no_anomaly_detection_and_the_batch_is_not_the_offer(monkeypatch):
     sizes = []
-    loss = dqn.Learner.loss
-    monkeypatch.setattr(dqn.Learner, "loss", lambda self, rows: sizes.append(len(rows)) or loss(self, rows))
+    loss = dqn.DQN.loss
+    monkeypatch.setattr(dqn.DQN, "loss", lambda self, rows: sizes.append(len(rows)) or loss(self, rows))
     learner_after(160, batch_size=7)
     assert set(sizes) == {7}
     assert not torch.is_anomaly_enabled()
@@ -80,7 +80,7 @@ def test_m9_a_checkpoint_holds_optimisers_epsilon_counts_and_chance():
     assert (second.steps, second.epsilon) == (first.steps, first.epsilon)
     second.replay, second.player.table = first.replay, first.player.table
     for learner in (first, second):
-        learner._update()
+        learner._update(learner.loss(learner.replay.sample(64, 1, learner.random)))
     assert same(first.online, second.online)
 
 

@@ -22,7 +22,12 @@ def pick_device(name: str | torch.device) -> torch.device:
     return device
 
 
-def fast_arithmetic(device: torch.device) -> AbstractContextManager:
+def fast_precision(device: torch.device) -> torch.dtype:
     """bfloat16 on processors that multiply it natively, where learning is three to four times faster."""
     native = _CPU_HAS_BFLOAT16 if device.type == "cpu" else torch.cuda.is_bf16_supported(False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    return torch.bfloat16 if native else torch.float32
+
+
+def fast_arithmetic(device: torch.device) -> AbstractContextManager:
+    """Matrix products in `fast_precision`."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=fast_precision(device) == torch.bfloat16)

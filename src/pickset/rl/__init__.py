@@ -3,7 +3,7 @@
 from pickset.rl.action_sets import ActionSet, split_actions
 from pickset.rl.agent import Agent, Player, load_agent
 from pickset.rl.evaluation import Episodes, evaluate
-from pickset.rl.settings import LearnerSettings, NetworkSettings
+from pickset.rl.settings import LearnerSettings, NetworkSettings, PPOSettings
 from pickset.rl.training import train
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Episodes",
     "LearnerSettings",
     "NetworkSettings",
+    "PPOSettings",
     "Player",
     "evaluate",
     "load_agent",

@@ -5,16 +5,15 @@ import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor
 
-from pickset.compute.devices import fast_arithmetic
 from pickset.rl.agent import Agent, Player
-from pickset.rl.dqn import Learner
+from pickset.rl.dqn import DQN
 from pickset.rl.settings import LearnerSettings
 
 _SHARPNESS = 0.03  # the temperature at which the teacher's values become the student's target
 _REGRET = 3.0  # weight of the value that the student's policy gives up, which is large only where a choice is fatal
 
 
-class Student(Learner):
+class Student(DQN):
     """Learns the teacher's choices instead of values. Observations carry the teacher's view as `teacher_state`.
 
     Epsilon is here the share of actions that the teacher plays.
@@ -32,18 +31,16 @@ class Student(Learner):
         self._advice[self.replay.rows_at(self.replay.steps)] = advice = self.teacher.values(
             self.observation, self._starting
         )
-        with fast_arithmetic(self.device):
-            features = self.player.encode(self.observation)
+        values = self.player.score(self._features())
         guided = self.random.random((len(advice), 1)) < self.epsilon
-        self.teacher.took(slots := np.where(guided, advice, self.player.score(features)).argmax(1))
+        self.teacher.took(slots := np.where(guided, advice, values).argmax(1))
         return slots
 
     def loss(self, rows: np.ndarray) -> Tensor:
-        inputs, offer = self.inputs(rows)
+        seen = self.batch(rows)
         advice = self.player.tensor(self._advice[rows])
-        with fast_arithmetic(self.device):
-            features = self.online.encode(*inputs)
-        logits = self.online.values(features, self.player.tensor(self.player.table.descriptions), offer)
+        offer = seen.offer
+        logits = self.online.values(seen.encoded_by(self.online), seen.table, offer)
         log_policy = (logits / _SHARPNESS).log_softmax(1).masked_fill(offer < 0, 0)
         regret = (advice.max(1, keepdim=True).values - advice).masked_fill(offer < 0, 0)
         return (_REGRET * log_policy.exp() * regret - (advice / _SHARPNESS).softmax(1) * log_policy).sum(1).mean()

@@ -21,6 +21,11 @@ _UNBOUNDED = 1e6
 _SMALL_TABLE = 2048  # up to here it is quicker to value every action than to gather those on offer
 
 
+class _Residual(nn.Sequential):
+    def forward(self, x: Tensor) -> Tensor:
+        return x + super().forward(x)
+
+
 class QNetwork(nn.Module):
     scale: Tensor
     centre: Tensor
@@ -46,6 +51,11 @@ class QNetwork(nn.Module):
             self.convolutions = FrameEncoder(self.state_shape, settings.convolutions)
         width = self.convolutions.width if settings.convolutions else math.prod(self.state_shape)
         self.state_layers = layers(width, *settings.state_layers, norm=settings.layer_norm)
+        for _ in range(settings.residual_layers):  # between the last linear map and its normalisation
+            wide = settings.state_layers[-1]
+            norm = [nn.LayerNorm(wide, elementwise_affine=False)] * settings.layer_norm
+            block = _Residual(*norm, activation(inplace=settings.layer_norm), nn.Linear(wide, wide))
+            self.state_layers.insert(len(self.state_layers) - 1 - settings.layer_norm, block)
         if settings.previous_action:  # its own map, so that a few inputs are not drowned by thousands
             self.recall = nn.Linear(description_size, settings.state_layers[0], bias=False)
         width = (width, *settings.state_layers)[-1]
@@ -96,6 +106,10 @@ class QNetwork(nn.Module):
             if depth == 0 and self.settings.previous_action:
                 x = x + self.recall(table[previous])
         return (self.memory(x, hidden) if self.settings.recurrent else self.from_state(x)).float()
+
+    def state_values(self, features: Tensor) -> Tensor:
+        """B values of the states themselves. Only PPO trains them as such."""
+        return (self.from_state(features) if self.settings.recurrent else features)[:, 0]
 
     def values(self, features: Tensor, table: Tensor, ids: Tensor) -> Tensor:
         """B x K values of the actions `table[ids]`, and minus infinity where an id is negative."""

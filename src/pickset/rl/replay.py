@@ -21,13 +21,14 @@ class Situations(NamedTuple):
 
 class Replay:
     def __init__(
-        self, size: int, count: int, state: spaces.Space, offer_size: int, hidden_size: int = 0, fresh_frames: int = 0
+        self, length: int, count: int, state: spaces.Space, offer_size: int, hidden_size: int = 0, fresh_frames: int = 0
     ) -> None:
+        """Room for at least `length` time steps of `count` environments."""
         assert state.shape is not None
-        self.count, self.length = count, max(size // count, 64)
         self.steps = 0  # time steps added so far
         self._stack = state.shape[0] if fresh_frames else 0
         self._looks_back = -(-self._stack // fresh_frames) if fresh_frames else 1
+        self.count, self.length = count, length + self._looks_back
         rows = self.length * count
         self.state = np.zeros((rows, fresh_frames or state.shape[0], *state.shape[1:]), state.dtype)
         self.hidden = np.zeros((rows, hidden_size), np.float32)
@@ -40,6 +41,10 @@ class Replay:
 
     def rows_at(self, step: int) -> slice:
         return slice(step % self.length * self.count, (step % self.length + 1) * self.count)
+
+    def rows_of(self, first: int, stop: int) -> np.ndarray:
+        """The rows of the time steps from `first` to before `stop`: steps x environments."""
+        return np.arange(first * self.count, stop * self.count).reshape(-1, self.count) % len(self.final)
 
     def add(self, state: np.ndarray, hidden: np.ndarray, offer: np.ndarray, final: np.ndarray) -> None:
         """Begin a time step. Call it before the environment steps, since that may write over `state`."""

@@ -24,13 +24,14 @@ class NetworkSettings:
     layer_norm: bool = True
     positional_bias: bool = False  # double the second half of each description
     previous_action: bool = False  # the state layers also read the description of the last action taken
+    residual_layers: int = 0  # further layers as wide as the last of state_layers, each added to its own input
 
     def __post_init__(self) -> None:
         sizes = chain(self.state_layers, self.action_layers, self.head_layers, *self.convolutions)
-        if min(sizes, default=1) < 1 or self.recurrent < 0:
+        if min(sizes, default=1) < 1 or min(self.recurrent, self.residual_layers) < 0:
             raise PicksetError("A layer's sizes must be above 0. To do without a layer, leave it out.")
-        if self.previous_action and not self.state_layers:
-            raise PicksetError("previous_action is read by the first of state_layers. Give at least one.")
+        if (self.previous_action or self.residual_layers) and not self.state_layers:
+            raise PicksetError("previous_action and residual_layers build on state_layers. Give at least one.")
 
 
 @dataclass(frozen=True)
@@ -65,3 +66,27 @@ class LearnerSettings:
                 raise PicksetError(f"{name} must be from 0 to 1, not {getattr(self, name)}.")
         if self.munchausen and not self.entropy:
             raise PicksetError("munchausen is a share of the entropy weight. Set entropy too, for example to 0.02.")
+
+
+@dataclass(frozen=True)
+class PPOSettings:
+    network: NetworkSettings = field(default_factory=lambda: NetworkSettings(state_layers=(256,), residual_layers=3))
+    discount: float = 0.985
+    gae_lambda: float = 0.9  # how far an advantage looks ahead before it trusts the value estimate
+    rollout: int = 32  # steps of each environment between updates
+    epochs: int = 1  # passes over a rollout
+    batch_size: int = 4096
+    clip: float = 0.2  # how far an action's probability may move, as a share, before its gradient stops
+    value_weight: float = 0.5
+    learning_rate: float = 2e-3
+    weight_decay: float = 0.01
+    rate_halved_at: int = 0  # steps; the rate falls as 1 / (1 + steps / this), or not at all for 0
+    cooldown: float = 0.3  # the last share of the budget, over which the rate falls to 0
+    entropy: float = 0.02  # weight of the entropy bonus at the full rate
+    final_entropy: float = 0.002  # and at a rate of 0
+    average_over: int = 1  # the agent that is kept is a moving average over about this many updates; 1 for none
+    validate_every: int = 1_048_576  # steps between validations and checkpoints
+
+    def __post_init__(self) -> None:
+        require_positive(self, "rollout", "epochs", "batch_size", "clip", "learning_rate")
+        require_positive(self, "average_over", "validate_every")

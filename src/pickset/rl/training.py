@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 from gymnasium.vector import VectorEnv
 
 from pickset.errors import PicksetError
 from pickset.rl.agent import WEIGHTS, Agent
-from pickset.rl.dqn import Learner
+from pickset.rl.dqn import DQN
 from pickset.rl.evaluation import evaluate
+from pickset.rl.learner import Learner
 from pickset.rl.settings import LearnerSettings
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import deferred_interrupt, progress_bar
@@ -56,7 +55,7 @@ def train(
     Returns the agent with the best mean return in `validation_env`, or without one the last agent.
     """
     budget, settings = Budget(minutes, steps), settings or LearnerSettings()
-    learner = Learner(env, settings, seed, device, reward_scale=None)
+    learner = DQN(env, settings, seed, device, reward_scale=None)
 
     def validate(agent: Agent) -> dict[str, Any]:
         if validation_env is None:
@@ -109,11 +108,11 @@ def fit(
         while not rows or (used() < 1 and not rows[-1].get("solved") and not interrupted.is_set()):
             due = (learner.steps // every + 1) * every
             while learner.steps < due and used() < 1 and not interrupted.is_set():
-                learner.advance()
+                learner.advance(used())
                 if learner.replay.steps % 32 == 0:
                     show(used(), f"{learner.steps:,} steps{status}")
             paused = time.monotonic()
-            rows.append(_measure(learner) | validate(learner.agent) | {"seconds": round(time.monotonic() - began, 2)})
+            rows.append(learner.report() | validate(learner.agent) | {"seconds": round(time.monotonic() - began, 2)})
             _save(run, learner, rows)
             checking = time.monotonic() - paused
             status = "".join(f", {name.replace('_', ' ')} {rows[-1][name]:.2f}" for name in _shown(panels, rows[-1]))
@@ -128,18 +127,6 @@ def kept_row(rows: Metrics) -> dict[str, Any]:
 
 def _shown(panels: dict[str, list[str]], row: dict[str, Any]) -> list[str]:
     return [name for name in next(iter(panels.values())) if row.get(name) is not None]
-
-
-def _measure(learner: Learner) -> dict[str, Any]:
-    row = {
-        "steps": learner.steps,
-        "episodes": learner.episodes,
-        "train_return": float(np.mean(learner.returns)) if learner.returns else None,
-        "loss": torch.stack(learner.losses).mean().item() if learner.losses else None,
-    }
-    learner.returns.clear()
-    learner.losses.clear()
-    return row
 
 
 def _save(run: Run, learner: Learner, rows: Metrics) -> None:

@@ -12,8 +12,8 @@ from pickset.buy.predict import predict
 from pickset.buy.question import Player
 from pickset.buy.train import fine_tune, train
 from pickset.buy.train.likelihood import LikelihoodLearner
-from pickset.buy.train.muon import orthogonalised
 from pickset.buy.train.reptile import ReptileLearner
+from pickset.compute.muon import orthogonalised
 from pickset.errors import PicksetError
 
 LEARNERS = {"default": LikelihoodLearner, "paper-multi-rae": ReptileLearner}

@@ -16,7 +16,7 @@ from pickset.mario.game import actions
 from pickset.mario.training import train
 from pickset.mario.training.loop import training_env
 from pickset.mario.training.validation import Validation
-from pickset.rl.dqn import Learner
+from pickset.rl.dqn import DQN
 from pickset.runs.directory import open_run
 
 SMALL = {
@@ -74,7 +74,7 @@ def test_m6_validation_is_greedy_over_several_episodes_and_repeats_exactly():
 def test_the_papers_networks_have_its_sizes():
     def size(preset):
         settings = make_settings(preset, SMALL)
-        return sum(weight.numel() for weight in Learner(training_env(settings), settings.learner).online.parameters())
+        return sum(weight.numel() for weight in DQN(training_env(settings), settings.learner).online.parameters())
 
     assert size("paper-rnn") == 288_513
     assert [round(size(preset) / 1e6, 2) for preset in ("paper-baseline", "paper-ff")] == [1.69, 1.72]
@@ -92,7 +92,7 @@ def test_the_exact_schedule_is_the_authors_learner(preset):
 
 def test_replay_keeps_each_frame_once_and_gives_back_the_stacks():
     settings = make_settings("paper-rnn", SMALL | {"learner.warm_up": 10**6})
-    learner = Learner(training_env(settings), settings.learner)
+    learner = DQN(training_env(settings), settings.learner)
     learner.start()
     seen = []
     for _ in range(6):

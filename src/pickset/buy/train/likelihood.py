@@ -10,7 +10,7 @@ from pickset.buy.model.features import Hidden
 from pickset.buy.model.outcomes import outcome_loss
 from pickset.buy.model.store import Model
 from pickset.buy.table.rounds import Rounds, to_rounds
-from pickset.buy.train.muon import Muon
+from pickset.compute.muon import Muon
 from pickset.runs.tensors import Arrays
 
 _OPTIONAL = ("team_score", "enemy_score", "spent", "carried", "points", "won")
@@ -40,7 +40,9 @@ class LikelihoodLearner:
         self.bare = model.observer(to_rounds(bare, rounds.overrides), trained_on=True)
         self.pool = np.flatnonzero(rounds.has_money & (rounds.carried_known | ~np.isnan(rounds.spent)))
         self.stocked = to_counts(self.settings.withheld) == 0
-        self.optimiser = Muon(self.network, self.settings.schedule.weight_decay)
+        self.optimiser = Muon(
+            self.network.parameters(), self.settings.schedule.weight_decay, self.network.shape.members
+        )
 
     def step(self, step: int, rng: np.random.Generator) -> float:
         schedule, rounds, network = self.settings.schedule, self.rounds, self.network.train()

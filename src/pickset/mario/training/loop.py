@@ -21,7 +21,7 @@ from pickset.mario.training.tally import Tally
 from pickset.mario.training.validation import PANELS, Validation
 from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
-from pickset.rl.dqn import Learner
+from pickset.rl.dqn import DQN
 from pickset.rl.training import Budget, Metrics, fit, kept_row
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import progress_bar
@@ -117,7 +117,7 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
         learner = (
             Student(env, settings.learner, teacher, settings.seed, device)
             if teacher
-            else Learner(env, settings.learner, settings.seed, device, settings.reward_scale)
+            else DQN(env, settings.learner, settings.seed, device, settings.reward_scale)
         )
 
         def check(agent: Agent) -> dict[str, Any]:

@@ -1,11 +1,13 @@
-"""Muon (Jordan et al., 2024) for an ensemble. PyTorch's own would treat all members' matrices as one."""
+"""Muon (Jordan et al., 2024) for a network or an ensemble.
+
+PyTorch's own would treat all members' matrices as one, and insists on bfloat16, which most processors only emulate.
+"""
 
 from typing import Any
 
 import torch
 from torch import Tensor
-
-from pickset.buy.model.network import Reasoner
+from torch.optim.optimizer import ParamsT
 
 _MOMENTUM = 0.95
 _NARROWEST = 16
@@ -24,11 +26,16 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.AdamW):
-    """Orthogonalised momentum for each member's matrices, and AdamW for vectors and narrow matrices."""
+    """Orthogonalised momentum for each member's matrices, and AdamW for vectors and narrow matrices.
 
-    def __init__(self, network: Reasoner, weight_decay: float) -> None:
-        super().__init__(network.parameters(), betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
-        self.members = network.shape.members
+    Of several parameter groups, all but the first are left to AdamW.
+    """
+
+    def __init__(
+        self, weights: ParamsT, weight_decay: float, members: int = 1, precision: torch.dtype = torch.float32
+    ) -> None:
+        super().__init__(weights, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
+        self.members, self.precision = members, precision
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -42,7 +49,8 @@ class Muon(torch.optim.AdamW):
             if not (state := self.state[weight]):
                 state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))  # AdamW restores a `step`
             ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
-            change = orthogonalised(ahead.view(-1, *shape)).reshape(weight.shape) * _LIKE_ADAM * max(shape) ** 0.5
+            matrices = ahead.view(-1, *shape).to(self.precision)
+            change = orthogonalised(matrices).float().reshape(weight.shape) * _LIKE_ADAM * max(shape) ** 0.5
             weight.sub_(change + group["weight_decay"] * weight, alpha=group["lr"])
             weight.grad = None
         super().step()

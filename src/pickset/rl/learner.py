@@ -1,0 +1,187 @@
+"""What DQN and PPO share: playing a vector environment into replay, one gradient step, and checkpoints."""
+
+import copy
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from gymnasium.vector import AutoresetMode, VectorEnv
+from torch import Tensor
+
+from pickset.compute.devices import fast_arithmetic, pick_device
+from pickset.errors import PicksetError
+from pickset.rl.action_sets import autoreset_mode, offer_spaces
+from pickset.rl.agent import Agent, Player
+from pickset.rl.networks import QNetwork
+from pickset.rl.replay import Replay
+from pickset.rl.settings import LearnerSettings, PPOSettings
+from pickset.runs import torch_state
+from pickset.runs.tensors import Arrays
+
+_AVERAGE_EVERY = 8  # updates
+
+
+class Batch(NamedTuple):
+    """B rows of replay as tensors. Actions are ids into `table`."""
+
+    state: Tensor  # B x the state's shape
+    previous: Tensor  # B ids
+    hidden: Tensor  # B x the RNN's width
+    offer: Tensor  # B x K ids, -1 where masked
+    table: Tensor  # U x D descriptions
+
+    def encoded_by(self, network: QNetwork) -> Tensor:
+        with fast_arithmetic(self.state.device):
+            return network.encode(self.state, self.previous, self.hidden, self.table)
+
+    def valued_by(self, network: QNetwork) -> Tensor:
+        return network.values(self.encoded_by(network), self.table, self.offer)
+
+
+class Learner[S: LearnerSettings | PPOSettings](ABC):
+    """Owns the environment's episodes, the networks and replay. `advance` plays one step in each and learns.
+
+    Rewards are multiplied by `reward_scale`. With None, it is set after the warm-up so as to shrink large ones.
+    """
+
+    replay: Replay
+
+    def __init__(
+        self, env: VectorEnv, settings: S, seed: int, device: str | torch.device, reward_scale: float | None
+    ) -> None:
+        state, actions = offer_spaces(env)
+        if autoreset_mode(env) != AutoresetMode.NEXT_STEP:
+            raise PicksetError("Training needs Gymnasium's default autoreset mode, AutoresetMode.NEXT_STEP.")
+        self.env, self.settings, self.device = env, settings, pick_device(device)
+        self.random, self.reward_scale = np.random.default_rng(seed), reward_scale
+        # Freeing one large block stops glibc from returning each batch's memory, at a page fault for every 4 KB.
+        np.empty(31 << 20, np.uint8)
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            self.online = QNetwork(settings.network, state.shape, actions.shape[1])
+        self.online.fit_ranges(state, actions)
+        self.online.to(self.device)
+        self.average = copy.deepcopy(self.online).requires_grad_(False)
+        self.networks = {"online": self.online, "average": self.average}
+        self.optimisers: dict[str, torch.optim.Optimizer] = {}
+        self.player = Player(Agent(self.online), env.num_envs)
+        self.steps = self.updates = self.episodes = 0
+        self.progress = 0.0  # the share of the run's budget that is used
+        self._returns: list[float] = []  # of episodes that ended since the last report
+        self._figures: dict[str, list[Tensor]] = {"loss": []}  # of the updates since then
+
+    @abstractmethod
+    def _explore(self) -> np.ndarray:
+        """The slot to play in each environment, for `self.observation`."""
+
+    @abstractmethod
+    def _learn(self) -> None:
+        """Make the updates that are due after a step."""
+
+    @property
+    def agent(self) -> Agent:
+        return Agent(self.average if self.settings.average_over > 1 else self.online)
+
+    @property
+    def rate_share(self) -> float:
+        """The learning rate now, as a share of the setting."""
+        return 1 / (1 + self.steps / (self.settings.rate_halved_at or np.inf))
+
+    def start_from(self, agent: Agent) -> None:
+        """Begin with another agent's weights. Counts, schedules and optimisers start afresh."""
+        for name in ("settings", "state_shape", "description_size"):
+            if (theirs := getattr(agent.network, name)) != (ours := getattr(self.online, name)):
+                raise PicksetError(f"The agent to start from has {name} {theirs}, but this run has {ours}.")
+        for network in self.networks.values():
+            network.load_state_dict(agent.network.state_dict())
+
+    def start(self) -> None:
+        self.observation, _ = self.env.reset(seed=int(self.random.integers(2**31)))
+        count = self.env.num_envs
+        self._starting, self._final, self._totals = np.ones(count, bool), np.zeros(count, bool), np.zeros(count)
+
+    def advance(self, progress: float = 0.0) -> None:
+        player, replay, self.progress = self.player, self.replay, progress
+        player.table.forget_unused(player.previous, replay.offer, replay.action)
+        player.look(self.observation, self._starting)
+        if (player.offer.max(1) < 0)[~self._final].any():
+            raise PicksetError("An observation's mask allows no action. Every offer needs at least one.")
+        slots = self._explore()
+        replay.add(self.observation["state"], player.hidden, player.offer, self._final)
+        player.took(slots)
+        self.observation, reward, terminated, truncated, _ = self.env.step(slots)
+        replay.complete(player.previous, reward, terminated)
+
+        self._totals += reward
+        self._starting, self._final = self._final, terminated | truncated
+        self._returns += self._totals[self._final].tolist()
+        self._totals[self._final] = 0
+        self.episodes += int(self._final.sum())
+        self.steps += len(slots)
+        self._learn()
+
+    def report(self) -> dict[str, Any]:
+        """The counts so far, and means since the last report."""
+        row = {"steps": self.steps, "episodes": self.episodes}
+        means = {"train_return": float(np.mean(self._returns)) if self._returns else None}
+        for name, values in self._figures.items():
+            means[name] = torch.stack(values).mean().item() if values else None
+            values.clear()
+        self._returns.clear()
+        return row | means
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        arrays = self.replay.situations(rows)._asdict() | {"table": self.player.table.descriptions}
+        return Batch(**{name: self.player.tensor(array) for name, array in arrays.items()})
+
+    def _new_replay(self, length: int) -> Replay:
+        (state, actions), fresh_frames = offer_spaces(self.env), self.env.metadata.get("fresh_frames", 0)
+        return Replay(length, self.env.num_envs, state, actions.shape[0], self.settings.network.recurrent, fresh_frames)
+
+    def _features(self) -> Tensor:
+        with fast_arithmetic(self.device):
+            return self.player.encode(self.observation)
+
+    def _gumbel(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Noise with which the largest of some logits is a draw from their softmax."""
+        return -np.log(self.random.standard_exponential(shape, np.float32) + np.float32(1e-20))
+
+    def _note(self, **figures: Tensor) -> None:
+        for name, value in figures.items():
+            self._figures.setdefault(name, []).append(value.detach())
+
+    def _update(self, loss: Tensor) -> None:
+        """One gradient step, which the moving average then follows."""
+        s = self.settings
+        loss.backward()
+        for optimiser in self.optimisers.values():
+            for group in optimiser.param_groups:
+                group["lr"] = s.learning_rate * self.rate_share
+            optimiser.step()
+            optimiser.zero_grad()
+        self._note(loss=loss)
+        self.updates += 1
+        if s.average_over > 1 and self.updates % _AVERAGE_EVERY == 0:
+            weight = min(1.0, _AVERAGE_EVERY / min(s.average_over, self.updates / 8))
+            with torch.no_grad():
+                torch._foreach_lerp_(list(self.average.parameters()), list(self.online.parameters()), weight)
+
+    def checkpoint(self) -> tuple[Arrays, dict[str, Any]]:
+        """All but replay, which is large and soon refilled."""
+        arrays: Arrays = {}
+        for name, optimiser in self.optimisers.items():
+            arrays |= torch_state.optimiser_arrays(optimiser, f"{name}.")
+        for name, network in self.networks.items():
+            arrays |= torch_state.module_arrays(network, f"{name}.")
+        note = {"counts": [self.steps, self.updates, self.episodes], "random": self.random.bit_generator.state}
+        return arrays, note | {"reward_scale": self.reward_scale}
+
+    def restore(self, arrays: Arrays, note: dict[str, Any]) -> None:
+        for name, optimiser in self.optimisers.items():
+            torch_state.restore_optimiser(optimiser, arrays, f"{name}.")
+        for name, network in self.networks.items():
+            torch_state.restore_module(network, arrays, f"{name}.")
+        self.steps, self.updates, self.episodes = note["counts"]
+        self.reward_scale = note.get("reward_scale", 1.0)
+        self.random.bit_generator.state = note["random"]

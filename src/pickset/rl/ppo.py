@@ -1,0 +1,104 @@
+"""PPO (Schulman et al., 2017) over a changing set of actions.
+
+The policy is a softmax of the network's values of the offer, so its agent plays greedily just as DQN's does.
+Shapes: T steps of a rollout, N environments, B rows of a batch, K actions on offer.
+"""
+
+import numpy as np
+import torch
+from gymnasium.vector import VectorEnv
+from torch import Tensor
+
+from pickset.compute.devices import fast_precision
+from pickset.compute.muon import Muon
+from pickset.rl.learner import Learner
+from pickset.rl.settings import PPOSettings
+
+TEMPERATURE = 0.1  # the policy's logits are the network's values divided by this
+
+
+def advantages(
+    reward: np.ndarray, value: np.ndarray, terminated: np.ndarray, final: np.ndarray, discount: float, gae_lambda: float
+) -> np.ndarray:
+    """T x N generalised advantage estimates. `value` is (T + 1) x N, and the other arrays T x N.
+
+    `final` marks an episode's last observation, whose step only resets. Its value is what a truncated episode
+    bootstraps from, and its advantage is 0, so that nothing crosses into the episode before.
+    """
+    result = reward + discount * value[1:] * ~terminated - value[:-1]
+    later = 0
+    for step in reversed(range(len(result))):
+        result[step] = later = (result[step] + discount * gae_lambda * later) * ~final[step]
+    return result
+
+
+def clipped_gain(ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
+    """B gains from making an action `ratio` times as likely, with none for moving it further than `clip`."""
+    return torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+
+
+class PPO(Learner[PPOSettings]):
+    """Learns a policy and the states' values from each rollout, once."""
+
+    def __init__(
+        self,
+        env: VectorEnv,
+        settings: PPOSettings,
+        seed: int = 0,
+        device: str | torch.device = "cpu",
+        reward_scale: float | None = 1.0,
+    ) -> None:
+        super().__init__(env, settings, seed, device, reward_scale)
+        self.replay = self._new_replay(settings.rollout + 1)  # the step after a rollout gives its last values
+        self._slot = np.zeros(len(self.replay.final), np.int64)
+        self._log_chance, self._value = np.zeros((2, len(self.replay.final)), np.float32)
+        inner = list(self.online.state_layers.parameters())
+        outer = [weight for weight in self.online.parameters() if all(weight is not other for other in inner)]
+        groups = [{"params": inner}, {"params": outer}]
+        self.optimisers["muon"] = Muon(groups, settings.weight_decay, precision=fast_precision(self.device))
+
+    @property
+    def rate_share(self) -> float:
+        """It falls to 0 as the budget ends. Given a larger budget, the run goes on at the full rate."""
+        cooldown = self.settings.cooldown
+        return super().rate_share * (min(1.0, max(0.0, 1 - self.progress) / cooldown) if cooldown else 1.0)
+
+    @torch.inference_mode()
+    def _explore(self) -> np.ndarray:
+        features, rows = self._features(), self.replay.rows_at(self.replay.steps)
+        log_policy = (torch.from_numpy(self.player.score(features)) / TEMPERATURE).log_softmax(1).numpy()  # N x K
+        self._slot[rows] = slots = (log_policy + self._gumbel(log_policy.shape)).argmax(1)
+        self._log_chance[rows] = log_policy[np.arange(len(slots)), slots]
+        self._value[rows] = self.online.state_values(features).cpu().numpy()
+        return slots
+
+    def _learn(self) -> None:
+        s, replay = self.settings, self.replay
+        if replay.steps == 1 or (replay.steps - 1) % s.rollout:
+            return
+        rows = replay.rows_of(replay.steps - 1 - s.rollout, replay.steps)  # (T + 1) x N
+        value, rows = self._value[rows], rows[:-1]
+        reward, final = replay.reward[rows] * np.float32(self.reward_scale or 1), replay.final[rows]  # T x N
+        advantage = advantages(reward, value, replay.terminated[rows], final, s.discount, s.gae_lambda)
+        rows, advantage = rows[~final], advantage[~final]  # flat, without the steps that only reset
+        if not len(rows):
+            return
+        goal = self._value[rows] + advantage
+        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        for _ in range(s.epochs):
+            for part in np.array_split(self.random.permutation(len(rows)), -(-len(rows) // s.batch_size)):
+                self._update(self.loss(rows[part], advantage[part], goal[part]))
+
+    def loss(self, rows: np.ndarray, advantage: np.ndarray, goal: np.ndarray) -> Tensor:
+        """The clipped objective, the values' error and the entropy bonus. Each argument has B numbers."""
+        s, tensor, seen = self.settings, self.player.tensor, self.batch(rows)
+        features = seen.encoded_by(self.online)  # B x features
+        log_policy = (self.online.values(features, seen.table, seen.offer) / TEMPERATURE).log_softmax(1)  # B x K
+        log_ratio = log_policy.gather(1, tensor(self._slot[rows])[:, None])[:, 0] - tensor(self._log_chance[rows])  # B
+        gain = clipped_gain(log_ratio.exp(), tensor(advantage), s.clip).mean()
+        value_error = (self.online.state_values(features) - tensor(goal)).square().mean()
+        log_policy = log_policy.clamp(min=-50)  # a masked action's minus infinity would make the product NaN
+        entropy = -(log_policy.exp() * log_policy).sum(1).mean()
+        self._note(entropy=entropy, value_error=value_error, kl=(log_ratio.expm1() - log_ratio).mean())
+        entropy_weight = s.final_entropy + (s.entropy - s.final_entropy) * self.rate_share
+        return s.value_weight * value_error - gain - entropy_weight * entropy
