@@ -6,6 +6,7 @@ import threading
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -72,3 +73,27 @@ def test_a_damaged_compile_cache_is_made_again(tmp_path):
     for file in cached:
         file.write_bytes(file.read_bytes()[:50])
     assert scrambled() == first
+
+
+def test_force_replaces_another_run_but_not_the_users_files_nor_the_same_run(tmp_path):
+    with start_run(tmp_path, "a", {"seed": 0}) as run:
+        run.save("weights", {"w": np.ones(2)})
+    (tmp_path / "notes.txt").write_text("mine")
+    safetensors.numpy.save_file({"w": np.ones(2)}, tmp_path / "mine.safetensors")
+    with start_run(tmp_path, "a", {"seed": 0}, force=True) as run:
+        assert run.has("weights")
+    with pytest.raises(PicksetError, match="--force"), start_run(tmp_path, "b", {"seed": 1}, force=False):
+        pass
+    with start_run(tmp_path, "b", {"seed": 1}, force=True) as run:
+        assert not run.has("weights") and run.has("mine")
+    assert open_run(tmp_path).kind == "b"
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_numbers_that_are_not_finite_never_replace_good_ones(tmp_path, bad):
+    with start_run(tmp_path, "a", {}) as run:
+        run.save("weights", {"w": np.ones(2)})
+        with pytest.raises(PicksetError, match="diverged"):
+            run.save("weights", {"w": np.array([1, bad], np.float16)})
+        assert run.load("weights")[0]["w"].tolist() == [1, 1]

@@ -13,7 +13,7 @@ import numpy as np
 
 from pickset.errors import PicksetError
 from pickset.runs.files import PARTIAL_PREFIX, write_whole
-from pickset.runs.tensors import Arrays, load_arrays, save_arrays
+from pickset.runs.tensors import Arrays, is_ours, load_arrays, save_arrays
 
 FORMAT = 1
 MANIFEST = "run.json"
@@ -78,11 +78,14 @@ def open_run(path: Path | str, kind: str | None = None) -> Run:
 
 
 @contextmanager
-def start_run(path: Path | str, kind: str, settings: Any) -> Iterator[Run]:
-    """Hold a folder for training: a new or empty one, or the same run again. `settings` is a dataclass or a dict."""
+def start_run(path: Path | str, kind: str, settings: Any, *, force: bool | None = None) -> Iterator[Run]:
+    """Hold a folder for training: a new or empty one, or the same run again. `settings` is a dataclass or a dict.
+
+    With `force`, another run there is deleted; files that are not a run's stay. None is for callers without the option.
+    """
     path = Path(path)
     run = Run(path, kind, _as_stored(settings))
-    _check_free_or_same(run, settings)
+    _is_replaced(run, settings, force)
     try:
         path.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(path / _LOCK).acquire(blocking=False)
@@ -91,7 +94,9 @@ def start_run(path: Path | str, kind: str, settings: Any) -> Iterator[Run]:
     except OSError as error:
         raise PicksetError(f"Cannot write to {path}: {error.strerror}. Choose another folder.") from error
     with lock:
-        _check_free_or_same(run, settings)  # again: another process may have taken the folder before the lock was ours
+        if _is_replaced(run, settings, force):  # again: another process may have come before the lock was ours
+            for file in _own_files(path):
+                file.unlink(missing_ok=True)
         for leftover in path.glob(f"{PARTIAL_PREFIX}*"):
             leftover.unlink()
         if not (path / MANIFEST).exists():
@@ -103,6 +108,25 @@ def start_run(path: Path | str, kind: str, settings: Any) -> Iterator[Run]:
 def _as_stored(settings: Any) -> dict[str, Any]:
     # msgspec alone would leave out the defaults that it filled in when it read an older run.
     return json.loads(msgspec.json.encode(settings if isinstance(settings, dict) else asdict(settings)))
+
+
+def _is_replaced(run: Run, settings: Any, force: bool | None) -> bool:
+    """Whether the folder must be cleared first, which only `force` allows."""
+    try:
+        _check_free_or_same(run, settings)
+    except PicksetError as error:
+        if force is None or run.path.is_file():
+            raise
+        if not force:
+            raise PicksetError(f"{error} Or train there anyway with --force (force=True in Python).") from error
+        return True
+    return False
+
+
+def _own_files(path: Path) -> Iterator[Path]:
+    """The manifest comes last, so that a folder that is half cleared is never taken for a new run's."""
+    yield from filter(is_ours, list(path.glob("*.safetensors")))
+    yield from (path / name for name in ("metrics.jsonl", "curves.png", MANIFEST))
 
 
 def _check_free_or_same(run: Run, settings: Any) -> None:

@@ -57,3 +57,12 @@ def load_arrays(path: Path) -> tuple[Arrays, dict[str, Any]]:
         raise PicksetError(f"{path} is missing. Restore it, or run the training command again.") from error
     except (safetensors.SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
         raise damaged from error
+
+
+def is_ours(path: Path) -> bool:
+    """Whether `save_arrays` wrote this file, going by its header alone."""
+    try:
+        with safetensors.safe_open(path, "np") as file:
+            return "pickset" in (file.metadata() or {})
+    except safetensors.SafetensorError, OSError:
+        return False
