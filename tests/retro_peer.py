@@ -7,7 +7,8 @@ import stable_retro
 
 from pickset.mario.game import ram
 from pickset.mario.game.rom import load_rom, rom_path
-from pickset.mario.levels.real import choose_level, level_start
+from pickset.mario.levels import level_start
+from pickset.mario.levels.real import choose_level
 from pickset.nes.console import Console
 from pickset.nes.layout import DOWN, LEFT, RAM_SIZE, RIGHT, SELECT, START, UP, A, B
 

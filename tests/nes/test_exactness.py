@@ -8,7 +8,7 @@ from pickset.mario.agents.live import LiveGame
 from pickset.mario.env import pixels
 from pickset.mario.game import actions, life, ram
 from pickset.mario.game.rom import load_rom
-from pickset.mario.levels.real import LEVELS, level_start
+from pickset.mario.levels import LEVELS, level_start
 from pickset.nes.console import Console
 from pickset.nes.layout import RAM_SIZE, RIGHT, A, B
 

@@ -13,7 +13,7 @@ from pickset.mario.agents import store
 from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game import actions as action_sets
 from pickset.mario.game.life import OUTCOMES
-from pickset.mario.levels.real import parse_levels
+from pickset.mario.levels import parse_levels
 from pickset.rl.agent import Policy
 from pickset.rl.evaluation import NearestSeen, RandomPolicy, wilson_interval
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from pickset.mario.levels.real import parse_levels
+from pickset.mario.levels import parse_levels
 from pickset.mario.trials import Result, Sweep, Trial, run_trials
 from pickset.runs.curves import save_figure
 from pickset.runs.files import replacing

@@ -11,7 +11,7 @@ from llvmlite import ir
 from pickset.nes import layout
 from pickset.nes.cartridge import PROGRAM_START
 
-BIT, BYTE, INDEX = ir.IntType(1), ir.IntType(8), ir.IntType(64)
+BIT, BYTE, COUNT, INDEX = ir.IntType(1), ir.IntType(8), ir.IntType(16), ir.IntType(64)
 _PORTS, _SPRITE_COPY, _PAD = 0x2000, 0x4014, 0x4016
 
 
@@ -41,8 +41,12 @@ class Bus:
             return b.load(self._in_program(address))
         if _PORTS <= address.lowest < PROGRAM_START:
             return self._read_port(address)
-        in_program = b.icmp_unsigned("!=", b.and_(address.value, INDEX(PROGRAM_START)), INDEX(0))
-        return b.load(b.select(in_program, self._in_program(address), self._in_ram(address)))
+        in_program, in_cartridge_ram = (
+            b.icmp_unsigned("!=", b.and_(address.value, INDEX(bit)), INDEX(0)) for bit in (PROGRAM_START, 0x4000)
+        )
+        cartridge_ram = self._at(b.and_(address.value, INDEX(layout.CARTRIDGE_RAM_SIZE - 1)), layout.CARTRIDGE_RAM)
+        memory = b.select(in_cartridge_ram, cartridge_ram, self._in_ram(address))
+        return b.load(b.select(in_program, self._in_program(address), memory))
 
     def write(self, address: Address, value: ir.Value) -> None:
         if address.lowest < _PORTS:
@@ -55,6 +59,10 @@ class Bus:
 
     def put(self, offset: int, value: ir.Value) -> None:
         self.b.store(value, self._at(INDEX(offset)))
+
+    def turns(self) -> ir.Value:
+        """A pointer to the count of this frame's turns round loops."""
+        return self.b.bitcast(self._at(INDEX(layout.TURNS)), COUNT.as_pointer())
 
     def word(self, low: ir.Value, high: ir.Value) -> ir.Value:
         return self.b.or_(self.b.zext(low, INDEX), self.b.shl(self.b.zext(high, INDEX), INDEX(8)))

@@ -17,6 +17,7 @@ class Program:
     routines: set[int] = field(default_factory=set)  # addresses that are called
     labels: set[int] = field(default_factory=set)  # addresses that are branched or jumped to
     tables: dict[int, list[int]] = field(default_factory=dict)  # by the address of the JSR that the table follows
+    loops: set[int] = field(default_factory=set)  # labels, of which every run without end passes one without end
 
 
 def dispatcher(cartridge: Cartridge, address: int) -> list[Instruction]:
@@ -45,6 +46,8 @@ def discover(cartridge: Cartridge) -> Program:
                 targets.append(target)
                 _follow(cartridge, program, target)
                 grown = True
+    program.loops = _loop_heads(program)
+    program.labels |= program.loops
     return program
 
 
@@ -68,3 +71,53 @@ def _follow(cartridge: Cartridge, program: Program, routine: int) -> None:
             pending.append(instruction.operand)
         elif instruction.name not in (*_ENDS, "JMP"):
             pending.append(instruction.following)
+
+
+def _next_addresses(program: Program, instruction: Instruction) -> list[int]:
+    if instruction.address in program.tables:
+        return program.tables[instruction.address]
+    if instruction.name in _ENDS or instruction.mode == "(abs)":
+        return []
+    if instruction.name == "JMP":
+        return [instruction.operand] * (instruction.operand != instruction.address)
+    return [instruction.following] + [instruction.operand] * (instruction.name == "JSR" or instruction.mode == "rel")
+
+
+def _loop_heads(program: Program) -> set[int]:
+    """Where a depth-first walk of jumps and calls meets its own path. Every loop and every recursion has one."""
+    heads, seen = set(), set()
+    path = {0: iter(sorted(program.routines))}  # each address on it, and the ways on that are still to be walked
+    while path:
+        here = next(reversed(path))
+        there = next(path[here], None)
+        if there is None:
+            del path[here]
+        elif there in path:
+            heads.add(there)
+        elif there not in seen:
+            seen.add(there)
+            ways = _next_addresses(program, instruction := program.code[there])
+            path[there] = iter([instruction.following] if _counts_down(program, instruction) else ways)
+    return heads
+
+
+def _counts_down(program: Program, branch: Instruction) -> bool:
+    """Whether `branch` closes a loop that is sure to end, which is then left for LLVM to unroll.
+
+    Such a loop ends in a step of X or Y, perhaps compared with a number, and nothing else in it changes that register.
+    """
+    if branch.name not in ("BNE", "BPL", "BCC") or branch.operand > branch.address:
+        return False
+    body = [program.code[branch.operand]]
+    while body[-1].following < branch.address and body[-1].following in program.code:
+        body.append(program.code[body[-1].following])
+    names = [instruction.name for instruction in body]
+    compared = names[-1] in ("CPX", "CPY") and body[-1].mode == "#" and body[-1].operand > 0
+    step = names[-1 - compared]
+    if step not in ("INX", "INY", "DEX", "DEY") or step[2] != names[-1][2] or (branch.name == "BCC" and not compared):
+        return False
+    writers = {f"{start}{step[2]}" for start in ("LD", "TA", "TS", "IN", "DE")}
+    last = body[-1 - compared].address
+    return sum(name in writers for name in names) == 1 and not any(
+        each.name in ("JSR", "JMP") or (each.mode == "rel" and not each.address < each.operand <= last) for each in body
+    )

@@ -3,12 +3,14 @@
 Each 6502 subroutine becomes a native function that takes and returns the registers, so the host's return predictor
 and inliner both work on it. That suits games whose whole frame runs in the NMI handler, whose main loop is a jump to
 itself, and which leave return addresses alone except in jump tables. Super Mario Bros. is one.
+
+Bad data can send a game into a loop with no end, so loops count their turns, and a frame that takes too many crashes.
 """
 
 from llvmlite import ir
 
 from pickset.nes import layout
-from pickset.nes.bus import BYTE, INDEX, Address
+from pickset.nes.bus import BYTE, COUNT, INDEX, Address, Bus
 from pickset.nes.cartridge import NMI_VECTOR, RESET_VECTOR, Cartridge
 from pickset.nes.cpu import BRANCHES, REGISTERS, Cpu
 from pickset.nes.flow import Program, discover, dispatcher
@@ -18,6 +20,7 @@ ENTRIES = {"power_on": RESET_VECTOR, "frame": NMI_VECTOR}
 _RETURNED = [name for name in REGISTERS if name != "S"]  # a routine leaves the stack as it found it
 _RESULT = ir.LiteralStructType([REGISTERS[name] for name in _RETURNED])
 _STATE = BYTE.as_pointer()
+_MOST_TURNS = 10_000  # a real frame has 30,000 cycles, and the longest, which clears memory, takes 2,000 turns
 
 
 def translate(cartridge: Cartridge) -> ir.Module:
@@ -40,6 +43,7 @@ def translate(cartridge: Cartridge) -> ir.Module:
     for name, vector in ENTRIES.items():
         entry = ir.Function(module, ir.FunctionType(ir.VoidType(), [_STATE]), name)
         builder = ir.IRBuilder(entry.append_basic_block())
+        builder.store(COUNT(0), Bus(builder, entry.args[0]).turns(), align=1)
         registers = [kind(0xFC if register == "S" else 0) for register, kind in REGISTERS.items()]
         builder.call(functions[cartridge.number(vector, 2)], [entry.args[0], *registers])
         builder.ret_void()
@@ -68,6 +72,8 @@ class _Routine:
                 self._call(address)
                 self._return()
                 continue
+            if address in self.program.loops:
+                self._count_turn()
             while self._goes_on(instruction := self.program.code[address]):
                 address = instruction.following
                 if address in self.program.labels or address in self.functions:
@@ -96,6 +102,13 @@ class _Routine:
             self.cpu.execute(instruction)
             return True
         return False
+
+    def _count_turn(self) -> None:
+        place = self.cpu.bus.turns()
+        turns = self.b.load(place, align=1)
+        with self.b.if_then(self.b.icmp_unsigned(">=", turns, COUNT(_MOST_TURNS)), likely=False):
+            self._crash()
+        self.b.store(self.b.add(turns, COUNT(1)), place, align=1)
 
     def _dispatch(self, call: Instruction) -> None:
         *body, jump = dispatcher(self.cartridge, call.operand)

@@ -8,7 +8,7 @@ from typing import Any
 
 from pickset.errors import PicksetError
 from pickset.mario.agents import store
-from pickset.mario.levels.real import LEVELS, parse_levels
+from pickset.mario.levels import LEVELS, parse_levels
 from pickset.mario.training.validation import PANELS
 from pickset.mario.trials import stored_result
 from pickset.rl.agent import WEIGHTS

@@ -9,7 +9,7 @@ from pickset.errors import PicksetError
 from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game import life, ram
 from pickset.mario.game.rom import rom_path
-from pickset.mario.levels.real import LEVELS
+from pickset.mario.levels import LEVELS
 
 NOOP, RIGHT = 0, 1  # slots of the fixed sets
 

@@ -9,7 +9,7 @@ from pickset.errors import PicksetError
 from pickset.mario.agents import store
 from pickset.mario.game import actions as action_sets
 from pickset.mario.game import life
-from pickset.mario.levels.real import parse_levels
+from pickset.mario.levels import parse_levels
 from pickset.rl.agent import Player
 
 

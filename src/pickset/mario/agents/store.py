@@ -13,7 +13,7 @@ from pickset.mario.agents.descriptions import Redescribed
 from pickset.mario.agents.presets import Settings
 from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game.actions import FIXED_SETS
-from pickset.mario.levels.real import parse_levels
+from pickset.mario.levels import parse_levels
 from pickset.rl.agent import WEIGHTS, Agent
 from pickset.runs.directory import open_run
 

@@ -14,8 +14,7 @@ from pickset.errors import PicksetError
 from pickset.mario.env import batch, nearby, pixels, tiles
 from pickset.mario.game import actions as action_sets
 from pickset.mario.game import life
-from pickset.mario.game.rom import load_rom
-from pickset.mario.levels.real import level_start, parse_levels
+from pickset.mario.levels import cartridge_for, level_start, parse_levels
 from pickset.nes.console import Console
 
 Observation = dict[str, np.ndarray]
@@ -76,7 +75,7 @@ class MarioVectorEnv(VectorEnv):
         self._make_offers(actions, offer, presses)
         self.frames_per_press = int(rules["frames_per_press"])
 
-        cartridge = load_rom(rom)
+        cartridge = cartridge_for(self.levels, rom)
         self.console = Console(cartridge)
         rules["code"] = self.console.frame_code
         self.level_starts = np.stack([level_start(cartridge, level) for level in self.levels])

@@ -14,7 +14,7 @@ from pickset.mario.agents import store
 from pickset.mario.agents.descriptions import learn_descriptions
 from pickset.mario.agents.presets import PRESETS, Settings, make_settings
 from pickset.mario.env import MarioVectorEnv
-from pickset.mario.levels.real import parse_levels
+from pickset.mario.levels import parse_levels
 from pickset.mario.training.maps import LevelMap, explore
 from pickset.mario.training.practice import GrowingClock, Practice
 from pickset.mario.training.tally import Tally
@@ -134,5 +134,5 @@ def _maps(run: Run, env: MarioVectorEnv, seed: int, quiet: bool) -> list[LevelMa
             show(len(maps) / len(env.levels), level)
             if not run.has(name := f"map-{level}"):
                 run.save(name, explore(env.console.frame_code, env.split, start, np.random.default_rng(seed))._asdict())
-            maps.append(LevelMap(**run.load(name)[0]))
+            maps.append(LevelMap.from_arrays(run.load(name)[0]))
     return maps

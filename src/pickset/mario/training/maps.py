@@ -45,6 +45,12 @@ class LevelMap(NamedTuple):
     distances: np.ndarray  # in pixels
     starts: np.ndarray  # snapshots along the way
 
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> LevelMap:
+        """Snapshots of version 1 end before the cartridge RAM, which a level on the cartridge leaves at zero."""
+        starts = np.pad(arrays["starts"], ((0, 0), (0, layout.STATE_SIZE - arrays["starts"].shape[1])))
+        return cls(arrays["keys"], arrays["distances"], starts)
+
 
 @kernel
 def cell_key(memory: np.ndarray) -> int:

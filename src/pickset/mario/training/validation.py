@@ -7,7 +7,7 @@ import numpy as np
 
 from pickset.mario.agents import store
 from pickset.mario.agents.presets import Settings
-from pickset.mario.levels.real import parse_levels
+from pickset.mario.levels import parse_levels
 from pickset.rl.agent import Agent
 from pickset.rl.evaluation import Episodes, evaluate
 
