@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from pickset.errors import PicksetError
-from pickset.rl.settings import LearnerSettings, NetworkSettings, require_positive
+from pickset.rl.settings import LearnerSettings, NetworkSettings, PPOSettings, require_positive
 
 _TILE_LEARNER = LearnerSettings(
     learning_rate=1.5e-3,
@@ -30,11 +30,12 @@ _TILE_LEARNER = LearnerSettings(
 @dataclass(frozen=True)
 class Settings:
     preset: str = "default"
-    level: str = "1-1"
+    level: str = "1-1"  # validated on, and trained on unless every game plays generated levels
+    start_from: str = ""  # a shipped agent or a run folder, whose weights training begins with
     seed: int = 0
     split_seed: int = 0
 
-    observation: Literal["tiles", "pixels"] = "tiles"
+    observation: Literal["tiles", "nearby", "nearby+place", "pixels"] = "tiles"
     actions: Literal["train", "test", "right-only", "simple", "complex"] = "train"  # what it trains on
     presses: int = 2
     hold_out: Literal["actions", "combinations"] = "actions"
@@ -49,6 +50,10 @@ class Settings:
     sticky: float = 0.3  # games are from not at all to this sticky
     random_start: int = 30
     practice: bool = True  # reward and restarts from a map of the level; otherwise Eq. 1 and the paper's growing clock
+    retry: float = 0.7  # in practice, the chance to go back to shortly before a failure
+    death: float = 1.0  # what one costs in practice, where 100 pixels of progress earn 1
+    generated_share: float = 0.0  # of the games; each of these plays one generated level after another
+    hardness: float = 1.0  # their difficulty is the largest of this many even draws from 0 to 1
     reward_scale: float = 1.0  # the learner's unit of reward; metrics are not scaled
 
     validation_episodes: int = 64
@@ -56,6 +61,7 @@ class Settings:
     stop_at: tuple[float, float, float] = (0.99, 0.94, 0.92)
 
     learner: LearnerSettings = _TILE_LEARNER
+    ppo: PPOSettings | None = None  # if given, PPO learns in place of `learner`'s Double DQN
     teacher_share: float = 0.0  # of the budget, for a `default` agent that then teaches this one
 
     def __post_init__(self) -> None:
@@ -112,8 +118,24 @@ def _paper(preset: str, network: dict[str, Any], learner: dict[str, Any], **sett
     return replace(_PAPER, preset=preset, learner=replace(_PAPER.learner, network=shape, **learner), **settings)
 
 
+_ZERO_SHOT = Settings(
+    preset="zero-shot",
+    level="all",
+    observation="nearby",
+    games=1024,
+    offer=16,
+    smallest_offer=16,
+    sticky=0.0,
+    retry=0.8,
+    generated_share=1.0,
+    validation_episodes=256,
+    stop_at=(0, 0, 0),
+    ppo=PPOSettings(average_over=200, validate_every=2**22),
+)
 _ALL = (
     Settings(),
+    _ZERO_SHOT,
+    replace(_ZERO_SHOT, preset="all-levels", start_from="zero-shot", observation="nearby+place", generated_share=0.125),
     Settings(
         preset="pixels",
         observation="pixels",

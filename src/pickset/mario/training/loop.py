@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium.vector import VectorEnv
 
 from pickset.compute.devices import pick_device
 from pickset.mario.agents import store
@@ -22,6 +23,8 @@ from pickset.mario.training.validation import PANELS, Validation
 from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
 from pickset.rl.dqn import DQN
+from pickset.rl.learner import Learner
+from pickset.rl.ppo import PPO
 from pickset.rl.training import Budget, Metrics, fit, kept_row
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import progress_bar
@@ -42,7 +45,7 @@ class Outcome:
 
 def train(
     out: Path | str,
-    level: str = "1-1",
+    level: str | None = None,
     preset: str = "default",
     *,
     seed: int = 0,
@@ -60,7 +63,7 @@ def train(
     The budget is `minutes` or `steps`, ten minutes by default. `changes` overrides settings of the preset by name.
     """
     budget = budget_of(minutes, steps)
-    named = {"level": ",".join(parse_levels(level)), "seed": seed, "split_seed": split_seed}
+    named = {"seed": seed, "split_seed": split_seed} | ({"level": ",".join(parse_levels(level))} if level else {})
     settings = make_settings(preset, named | dict(changes or {}))
     pick_device(device)
     machine = {"rom": rom, "threads": min(torch.get_num_threads(), _MOST_THREADS) if threads is None else threads}
@@ -104,7 +107,8 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
             kept = {name: getattr(settings, name) for name in ("level", "seed", "split_seed", "presses", "hold_out")}
             _train(out / "teacher", replace(PRESETS["default"], **kept), part, machine, device, quiet)
             teacher = store.load(out / "teacher", device=device).agent
-        maps = _maps(run, game, settings.seed, quiet) if settings.practice or settings.descriptions == "learned" else []
+        mapped = (settings.practice and settings.generated_share < 1) or settings.descriptions == "learned"
+        maps = _maps(run, game, settings.seed, quiet) if mapped else []
         if settings.descriptions == "learned":
             if not run.has("descriptions"):
                 snapshots = np.concatenate([level.starts for level in maps])
@@ -112,19 +116,25 @@ def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any
             validate.learned = run.load("descriptions")[0]["table"]
 
         episodes = rows[-1]["episodes"] if (rows := run.metrics()) else 0
-        tally = Tally(Practice(game, maps) if settings.practice else GrowingClock(game, episodes), run)
+        tally = Tally(Practice(game, maps, settings, machine["rom"]) if settings.practice else GrowingClock(game, episodes), run)
         env = store.as_described(tally, validate.learned)
-        learner = (
-            Student(env, settings.learner, teacher, settings.seed, device)
-            if teacher
-            else DQN(env, settings.learner, settings.seed, device, settings.reward_scale)
-        )
+        learner = _learner(env, settings, teacher, device)
+        if settings.start_from and not run.has("checkpoint"):
+            learner.start_from(store.load(settings.start_from, device=device).agent)
 
         def check(agent: Agent) -> dict[str, Any]:
             tally.save()
             return validate(agent)
 
         return fit(run, learner, check, budget, PANELS, head_start=time.monotonic() - began, quiet=quiet)
+
+
+def _learner(env: VectorEnv, settings: Settings, teacher: Agent | None, device: str) -> Learner:
+    if teacher:
+        return Student(env, settings.learner, teacher, settings.seed, device)
+    if settings.ppo:
+        return PPO(env, settings.ppo, settings.seed, device, settings.reward_scale)
+    return DQN(env, settings.learner, settings.seed, device, settings.reward_scale)
 
 
 def _maps(run: Run, env: MarioVectorEnv, seed: int, quiet: bool) -> list[LevelMap]:

@@ -1,24 +1,29 @@
 """Training-only wrappers. Evaluation never uses them: it starts at the level's start and reports Eq. 1."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import VectorWrapper
 
 from pickset.compute.kernels import kernel
+from pickset.mario.agents.presets import Settings
 from pickset.mario.env import MarioVectorEnv
-from pickset.mario.game import life
+from pickset.mario.game import life, ram
 from pickset.mario.game.chance import below, uniform
+from pickset.mario.game.rom import load_rom
+from pickset.mario.levels.level import OWN_AREA
 from pickset.mario.training.maps import LevelMap, cell_key
+from pickset.mario.training.starts import GENERATED, Starts
 from pickset.nes import layout
 from pickset.nes.memory import copy
 
-_PIXEL, _FINISH, _DEATH = 0.01, 5.0, -1.0  # rewards
+_PIXEL, _FINISH = 0.01, 5.0  # rewards
 _OFF_ROUTE = 200  # pixels behind his best, beyond which Mario is paid nothing until he is back
 _PATIENCE = 70  # steps without a new best
 _SNAPSHOT_EVERY, _SNAPSHOTS = 7, 6
-_RETRY, _FROM_LEVEL_START = 0.7, 0.4  # chances after a failure, and otherwise
+_FAR = 2**16  # pixels: beyond the end of any level
 
 _TRAIL = np.dtype(
     [
@@ -26,26 +31,32 @@ _TRAIL = np.dtype(
         ("newest", np.int64),
         ("kept", np.int64),
         ("since_snapshot", np.int64),
-        ("fresh", np.bool_),
+        ("random", np.uint64),
+        ("level", np.int64),  # the number of its map, or GENERATED
+        ("outcome", np.int64),  # of the last step, as training sees it
         ("left", np.int64),  # distance from the finish when last paid; -1 before that
         ("best", np.int64),
         ("idle", np.int64),
     ],
     align=True,
 )
+type Routes = tuple[np.ndarray, np.ndarray, np.ndarray]  # all maps' keys, their distances, and where each map begins
 
 
 @kernel
-def distance_left(memory: np.ndarray, x: int, keys: np.ndarray, distances: np.ndarray) -> int:
-    """Pixels to the finish along the mapped route, or -1 off the map."""
-    key = cell_key(memory)
-    index = np.searchsorted(keys, key)
-    return distances[index] + 15 - (x & 15) if index < len(keys) and keys[index] == key else -1
+def distance_left(game: np.void, level: int, routes: Routes) -> int:
+    """Pixels to the finish along the mapped route, or -1 off the map. A generated level's way is to the right."""
+    if level == GENERATED:
+        return _FAR - game["x"]
+    keys, distances, firsts = routes
+    key = cell_key(game["console"])
+    index = firsts[level] + np.searchsorted(keys[firsts[level] : firsts[level + 1]], key)
+    return distances[index] + 15 - (game["x"] & 15) if index < firsts[level + 1] and keys[index] == key else -1
 
 
 @kernel
-def _pay(game: np.void, trail: np.void, keys: np.ndarray, distances: np.ndarray) -> float:
-    left = distance_left(game["console"], game["x"], keys, distances)
+def _pay(game: np.void, trail: np.void, routes: Routes) -> float:
+    left = distance_left(game, trail["level"], routes)
     if trail["left"] < 0:
         trail["left"] = trail["best"] = left
     trail["idle"] += 1
@@ -63,71 +74,86 @@ def _pay(game: np.void, trail: np.void, keys: np.ndarray, distances: np.ndarray)
 
 
 @kernel
-def _choose_start(
-    game: np.void, trail: np.void, level_starts: np.ndarray, on_route: np.ndarray, out: np.ndarray
-) -> None:
-    if game["outcome"] != life.FINISHED and trail["kept"] > 0 and uniform(game) < _RETRY:
-        back = below(game, trail["kept"])
-        trail["newest"], trail["kept"] = (trail["newest"] - back) % _SNAPSHOTS, trail["kept"] - back
-        copy(out, trail["snapshots"][trail["newest"]])
-    else:
-        trail["kept"] = 0
-        starts = level_starts if uniform(game) < _FROM_LEVEL_START else on_route
-        copy(out, starts[below(game, len(starts))])
-
-
-@kernel
 def _coach(
-    played: np.ndarray,
-    trails: np.ndarray,
-    route: tuple[np.ndarray, np.ndarray, np.ndarray],
-    level_starts: np.ndarray,
-    next_starts: np.ndarray,
-    rewards: np.ndarray,
+    played: np.ndarray, trails: np.ndarray, routes: Routes, death: float, retry: float, rewards: np.ndarray
 ) -> None:
-    keys, distances, on_route = route
+    """Pay each game and judge it. One that has ended keeps snapshots only if it is to go on from the newest."""
     for index in range(len(played)):
         game, trail = played[index], trails[index]
-        if trail["fresh"]:
-            trail["fresh"], trail["left"], trail["idle"], trail["since_snapshot"] = False, -1, 0, 0
-        rewards[index] = _pay(game, trail, keys, distances)
-        if game["outcome"] == life.FINISHED:
+        if trail["outcome"] != life.PLAYING:
+            trail["left"], trail["idle"], trail["since_snapshot"] = -1, 0, 0
+        outcome, rewards[index] = game["outcome"], 0.0
+        if trail["level"] == GENERATED and game["console"][ram.AREA_NUMBER] != OWN_AREA:
+            outcome = life.FINISHED  # what lies beyond its exit pipe is part of a real level
+        else:
+            rewards[index] = _pay(game, trail, routes)
+        if outcome == life.FINISHED:
             rewards[index] += _FINISH
-        elif game["outcome"] in (life.DIED, life.LEFT_LEVEL):
-            rewards[index] = _DEATH
-        elif game["outcome"] == life.PLAYING and trail["idle"] > _PATIENCE:
-            game["outcome"] = life.CUT
-        if game["outcome"] != life.PLAYING:
-            trail["fresh"] = True
-            _choose_start(game, trail, level_starts, on_route, next_starts[index])
+        elif outcome in (life.DIED, life.LEFT_LEVEL):
+            rewards[index] = -death
+        elif outcome == life.PLAYING and trail["idle"] > _PATIENCE:
+            outcome = life.CUT
+        trail["outcome"] = outcome
+        if outcome != life.PLAYING:
+            again = outcome != life.FINISHED and trail["kept"] > 0 and uniform(trail) < retry
+            back = below(trail, trail["kept"]) if again else trail["kept"]
+            trail["newest"], trail["kept"] = (trail["newest"] - back) % _SNAPSHOTS, trail["kept"] - back
 
 
 class Practice(VectorWrapper):
-    """Rewards progress along the mapped route, cuts stalls short, and starts episodes where there is most to learn:
-    shortly before the last failure, at a snapshot along the route, or at the level's start."""
+    """Rewards progress along the route, cuts stalls short, and starts episodes where there is most to learn: most
+    often shortly before the last failure. `maps` are those of the environment's levels."""
 
     env: MarioVectorEnv
 
-    def __init__(self, env: MarioVectorEnv, maps: Sequence[LevelMap]) -> None:
+    def __init__(
+        self, env: MarioVectorEnv, maps: Sequence[LevelMap], settings: Settings, rom: Path | str | None = None
+    ) -> None:
         super().__init__(env)
-        keys, distances, starts = map(np.concatenate, zip(*maps, strict=True))
-        order = np.argsort(keys)
-        self._route = (keys[order], distances[order], starts)
-        self._trails = np.zeros(env.num_envs, _TRAIL)
+        nothing = np.zeros(0, np.int64)
+        self._routes = (
+            np.concatenate([nothing, *(level.keys for level in maps)]),
+            np.concatenate([nothing, *(level.distances for level in maps)]),
+            np.cumsum([0, *(len(level.keys) for level in maps)]),
+        )
+        self._settings, self._trails = settings, np.zeros(env.num_envs, _TRAIL)
+        self._generated = np.arange(env.num_envs) < round(settings.generated_share * env.num_envs)
+        self._starts = Starts(load_rom(rom), env.level_starts, maps, settings.hardness)
 
-    def reset(self, **options: Any) -> tuple[Any, dict]:
-        first = self.env.reset(**options)
-        self._trails["fresh"], self._trails["kept"] = True, 0
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
+        trails = self._trails
+        self._starts.random = random = np.random.default_rng(seed)
+        trails["random"], trails["kept"], trails["outcome"] = random.integers(2**63, size=len(trails)), 0, life.CUT
+        self._choose_starts(np.arange(self.num_envs))
+        first = self.env.reset(seed=seed, options=options)
         self._coach(np.empty(self.num_envs))
         return first
 
     def step(self, actions: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict]:
         observation, rewards, terminated, truncated, info = self.env.step(actions)
         self._coach(rewards)
-        return observation, rewards, terminated, truncated | (self.env.games["outcome"] == life.CUT), info
+        outcomes, levels = self._trails["outcome"], self._trails["level"]
+        ended, finished = outcomes != life.PLAYING, outcomes == life.FINISHED
+        if ended.any():
+            self.env.cut(ended)
+            mapped = ended & ~self._generated
+            self._starts.note(levels[mapped], ~finished[mapped])
+            self._choose_starts(np.flatnonzero(ended))
+        return observation, rewards, terminated | finished, truncated | (outcomes == life.CUT), info
 
     def _coach(self, rewards: np.ndarray) -> None:
-        _coach(self.env.games, self._trails, self._route, self.env.level_starts, self.env.starts, rewards)
+        _coach(self.env.peek(), self._trails, self._routes, self._settings.death, self._settings.retry, rewards)
+
+    def _choose_starts(self, games: np.ndarray) -> None:
+        trails = self._trails
+        again, afresh = games[trails["kept"][games] > 0], games[trails["kept"][games] == 0]
+        self.env.start_from(again, trails["snapshots"][again, trails["newest"][again]])
+        if len(generated := afresh[self._generated[afresh]]):
+            trails["level"][generated] = GENERATED
+            self.env.start_from(generated, np.stack([self._starts.generated() for _ in generated]))
+        if len(mapped := afresh[~self._generated[afresh]]):
+            trails["level"][mapped], states = self._starts.mapped(len(mapped))
+            self.env.start_from(mapped, np.stack(states))
 
 
 class GrowingClock(VectorWrapper):
@@ -141,10 +167,9 @@ class GrowingClock(VectorWrapper):
         self._began = np.zeros(env.num_envs, np.int64)
 
     def step(self, actions: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict]:
-        played = self.env.games
+        played = self.env.peek()
         self._began = np.where(played["outcome"] == life.PLAYING, np.maximum(self._began, played["clock"]), 0)
         observation, rewards, terminated, truncated, info = self.env.step(actions)
-        cut = (self._began - played["clock"] >= 50 * (1 + self.episodes // 250)) & ~terminated
-        played["outcome"][cut] = life.CUT
+        cut = self.env.cut(self._began - played["clock"] >= 50 * (1 + self.episodes // 250))
         self.episodes += int(np.count_nonzero(played["outcome"]))
         return observation, rewards, terminated, truncated | cut, info

@@ -20,7 +20,7 @@ class Tally(VectorWrapper):
         self.counts = run.load(_NAME)[0]["counts"].copy() if run.has(_NAME) else empty
 
     def step(self, actions: np.ndarray) -> Any:
-        np.add.at(self.counts, self._game.ids[self._rows, actions][self._game.games["outcome"] == PLAYING], 1)
+        np.add.at(self.counts, self._game.ids[self._rows, actions][self._game.peek()["outcome"] == PLAYING], 1)
         return self.env.step(actions)
 
     def save(self) -> None:

@@ -1,0 +1,43 @@
+"""Where a training episode begins when it is not a retry: somewhere in a mapped level, or in a level never seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pickset.mario.levels import generate
+from pickset.mario.training.maps import LevelMap
+from pickset.nes.cartridge import Cartridge
+
+GENERATED = -1  # in place of a mapped level's number
+TRAINING_SEEDS = (10**9, 10**18)  # so a smaller seed, such as generated:7, is a level that no agent has seen
+_FROM_LEVEL_START = 0.4
+_MEMORY, _LEAST_WEIGHT = 0.01, 0.1  # of the running share of failures, which is a level's weight
+
+
+class Starts:
+    """Mapped levels are drawn the more often, the more their episodes fail."""
+
+    def __init__(self, cartridge: Cartridge, level_starts: np.ndarray, maps: Sequence[LevelMap], hardness: float):
+        self._cartridge, self._level_starts, self._maps, self._hardness = cartridge, level_starts, maps, hardness
+        self.failures = np.ones(len(maps))
+        self.random = np.random.default_rng()
+
+    def generated(self) -> np.ndarray:
+        difficulty = self.random.random() ** (1 / self._hardness)
+        return generate(self.random.integers(*TRAINING_SEEDS), difficulty).start(self._cartridge)
+
+    def mapped(self, count: int) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The numbers of `count` levels, and a state in each."""
+        weights = self.failures + _LEAST_WEIGHT
+        levels = self.random.choice(len(weights), count, p=weights / weights.sum())
+        return levels, [
+            self._level_starts[level]
+            if self.random.random() < _FROM_LEVEL_START
+            else self._maps[level].starts[self.random.integers(len(self._maps[level].starts))]
+            for level in levels
+        ]
+
+    def note(self, levels: np.ndarray, failed: np.ndarray) -> None:
+        """Take in how some episodes on mapped levels ended."""
+        np.add.at(self.failures, levels, _MEMORY * (failed - self.failures[levels]))
+        self.failures.clip(0, 1, out=self.failures)
