@@ -30,7 +30,7 @@ def test_an_interrupt_does_not_wait_for_running_jobs():
 
 def test_workers_end_when_their_parent_is_killed():
     script = (
-        "import os, time; from pickset.runs.workers import executor\n"
+        "import os, time; from pickset.compute.workers import executor\n"
         "with executor(1) as pool: print(pool.submit(os.getpid).result(), flush=True); time.sleep(600)"
     )
     parent = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)

@@ -14,11 +14,12 @@ from gymnasium.spaces import Box
 from torch import Tensor, nn
 
 from pickset.rl.frames import FrameEncoder
+from pickset.rl.products import offered_products
 from pickset.rl.settings import NetworkSettings
 
 _FEATURE_SIZE = 0.05
 _UNBOUNDED = 1e6
-_SMALL_TABLE = 2048  # up to here it is quicker to value every action than to gather those on offer
+_DENSE = 12  # with up to this many actions for each one on offer, it is quicker to value them all
 
 
 class _Residual(nn.Sequential):
@@ -124,8 +125,10 @@ class QNetwork(nn.Module):
 
         if self.settings.head_layers:
             values = self.head(state[:, None] + offered(self.from_action(actions)))[..., 0]
-        elif whole_table and len(table) <= _SMALL_TABLE:
+        elif whole_table and len(table) > _DENSE * ids.shape[1] and state.is_cpu:
+            values = state[:, :1] + offered_products(state[:, 1:], actions, known)
+        elif whole_table:
             values = state[:, :1] + (state[:, 1:] @ actions.T).gather(1, known)
         else:
-            values = state[:, :1] + (state[:, None, 1:] * offered(actions)).sum(-1)
+            values = state[:, :1] + (state[:, None, 1:] * actions).sum(-1)
         return values + (1 - (ids + 1).clamp(max=1).float().reciprocal())  # 0 or minus infinity, without branches

@@ -85,8 +85,10 @@ class PPO(Learner[PPOSettings]):
             return
         goal = self._value[rows] + advantage
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        batches = -(-final.size // s.batch_size)
         for _ in range(s.epochs):
-            for part in np.array_split(self.random.permutation(len(rows)), -(-len(rows) // s.batch_size)):
+            # Filled up with repeats, because the processor's library compiles anew for every size of batch.
+            for part in np.resize(self.random.permutation(len(rows)), (batches, final.size // batches)):
                 self._update(self.loss(rows[part], advantage[part], goal[part]))
 
     def loss(self, rows: np.ndarray, advantage: np.ndarray, goal: np.ndarray) -> Tensor:
