@@ -11,7 +11,7 @@ import polars as pl
 
 from pickset.buy.catalogue import NAMES
 from pickset.buy.model.features import Observer
-from pickset.buy.model.habits import Profiles
+from pickset.buy.model.profiles import Profiles
 from pickset.buy.model.metrics import f1, match_interval
 from pickset.buy.table.frames import as_table
 from pickset.buy.table.rounds import to_rounds

@@ -46,6 +46,14 @@ def test_train_evaluate_and_predict(buy):
     assert pl.read_csv("out.csv").columns == ["match", "round", "player", "predicted"]
 
 
+def test_predictions_replace_only_their_own_kind_and_are_parquet_by_name(buy, toy_run, tmp_path):
+    line = f"predict rounds.csv --model '{toy_run}' --out out.parquet"
+    assert buy(line)[0] == buy(f"{line} --details")[0] == 0
+    pl.read_parquet("out.parquet").with_columns(note=pl.lit("mine")).write_parquet("out.parquet")
+    assert buy(line)[0] == 1 and "note" in pl.read_parquet("out.parquet")
+    assert buy(f"{line} --force")[0] == 0 and pl.read_parquet("out.parquet").shape == (640, 4)
+
+
 @pytest.mark.parametrize(
     ("line", "said"),
     [
@@ -77,7 +85,13 @@ def test_plain_output(buy, line, said):
         ("evaluate no-bought.csv", "no row to score"),
         ("predict rounds.csv --out out.csv --view team", "no view 'team'"),
         ("predict rounds.csv --out out.csv --model damaged", "is damaged"),
-        ("predict rounds.csv --out rounds.csv", "would replace the table"),
+        ("predict rounds.csv --out rounds.csv", "--force"),
+        ("predict rounds.csv --out taken/notes.txt", "--force"),
+        ("predict rounds.csv --out damaged/model.safetensors", "--force"),
+        ("train rounds.csv --out damaged", "holds a different run"),
+        ("fine-tune rounds.csv --out damaged", "holds a different run"),
+        ("embeddings rounds.csv --out damaged/curves.png", "--force"),
+        ("reproduce rounds.csv --out run --seeds 99999999999", "seeds"),
         ("predict rounds.csv --out out.xlsx", "Give a .csv name"),
         ("import rounds.csv --out out.xlsx", "Give a .csv name"),
         ("embeddings rounds.csv --out items.txt", ".png"),

@@ -1,5 +1,6 @@
 """Predict what each player of a table buys."""
 
+import io
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -20,7 +21,7 @@ from pickset.buy.table.frames import Table, as_table
 from pickset.buy.table.rounds import Rounds, to_rounds
 from pickset.buy.table.spreadsheet import check_csv_name, write_csv
 from pickset.compute import threads
-from pickset.errors import PicksetError
+from pickset.runs.outputs import check_output, writing
 
 _BATCH = 128
 _MOST_THREADS = 4  # a batch to each; more would wait for the interpreter
@@ -118,18 +119,20 @@ def predict(
     return table.select("match", "round", "player", **columns).filter(table["money"].is_not_null())
 
 
-def write_predictions(table: Table, out: Path | str, model: Model | Path | str | None = None, **options: Any) -> int:
-    """Write what `predict` returns as CSV, and say how many rows that is."""
-    if (
-        not isinstance(table, pl.DataFrame)
-        and Path(table).exists()
-        and Path(out).exists()
-        and Path(out).samefile(table)
-    ):
-        raise PicksetError(f"The predictions would replace the table {table}. Choose another file.")
+def write_predictions(
+    table: Table, out: Path | str, model: Model | Path | str | None = None, *, force: bool = False, **options: Any
+) -> int:
+    """Write what `predict` returns, as Parquet if `out` is named so or else as CSV, and say how many rows that is."""
     check_csv_name(out)
+    check_output(out, "buy predict", force=force)
     predictions = predict(table, model, **options)
-    write_csv(predictions, out)
+    with writing(out, "buy predict", force=force) as scratch:
+        if scratch.suffix.lower() in (".parquet", ".pq"):
+            content = io.BytesIO()  # Polars would report a full disk as a fault of the Parquet format
+            predictions.write_parquet(content)
+            scratch.write_bytes(content.getvalue())
+        else:
+            write_csv(predictions, scratch)
     return len(predictions)
 
 

@@ -8,6 +8,8 @@ import polars as pl
 from pickset.buy.catalogue import CATEGORIES, CATEGORY, ITEMS, KIND, KINDS
 from pickset.buy.table.frames import Table, as_table, item_counts
 from pickset.errors import PicksetError, import_extra
+from pickset.runs.numbers import whole
+from pickset.runs.outputs import check_output, writing
 
 MOST_COUNTED = 4
 
@@ -25,16 +27,17 @@ def purchase_counts(table: Table) -> dict[str, list[float]]:
     return {name: (np.bincount(row, minlength=MOST_COUNTED + 1) / len(row)).tolist() for name, row in counts.items()}
 
 
-def draw_embeddings(table: Table, out: Path | str, *, seed: int = 0) -> None:
+def draw_embeddings(table: Table, out: Path | str, *, seed: int = 0, force: bool = False) -> None:
     """Figure 2: a t-SNE map of the CBOW vectors of the items that were bought in the `train` split."""
     if Path(out).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise PicksetError(f"Cannot draw into {out}. Give a file that ends in .png, .svg or .pdf.")
+    seed = whole("seed", seed, 0, 2**31 - 1)
+    check_output(out, "buy embeddings", force=force)
     manifold = import_extra("sklearn.manifold", "figures")
     from matplotlib.figure import Figure
 
     from pickset.buy.model.embedding import train_cbow
     from pickset.buy.model.presets import Shape
-    from pickset.runs.curves import save_figure
 
     bought = _purchases(as_table(table).filter(split="train"), "The table's train split")
     seen = np.flatnonzero(bought.any(0))
@@ -50,4 +53,5 @@ def draw_embeddings(table: Table, out: Path | str, *, seed: int = 0) -> None:
         axes.annotate(item, point, xytext=(4, 3), textcoords="offset points", fontsize=7)
     axes.set(title="CBOW item embeddings, by t-SNE", xticks=[], yticks=[])
     figure.legend(loc="outside right upper")
-    save_figure(figure, Path(out))
+    with writing(out, "buy embeddings", force=force) as scratch:
+        figure.savefig(scratch, dpi=110)

@@ -1,6 +1,6 @@
 """The paper's Table 3 on any table: train each `paper-*` preset with several seeds, score it, and compare the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -16,12 +16,15 @@ from pickset.buy.model.store import KIND, Settings
 from pickset.buy.table.frames import Table, as_table
 from pickset.buy.train import train
 from pickset.buy.train.splits import table_digest
+from pickset.compute import threads
 from pickset.compute.workers import executor, finishing
 from pickset.errors import PicksetError
 from pickset.runs.directory import open_run
+from pickset.runs.numbers import whole
 from pickset.runs.progress import tell
 from pickset.runs.tensors import Arrays
 
+MAX_SEEDS = 100
 # F1 in the paper's Table 3. Our copy lacks the figure for paper-multi-nogate-rae, which its ablation text implies.
 PUBLISHED = {
     "greedy": 0.2612,
@@ -47,8 +50,8 @@ class Row:
     published: float | None
     scores: dict[str, float]  # `MEASURES` after five support rounds (K = 5), as a mean over seeds
     f1_interval: tuple[float, float]
-    seeds: list[float]  # each seed's F1
-    f1_unadapted: float | None  # K = 0
+    seeds: list[float] = field(default_factory=list)  # each seed's F1
+    f1_unadapted: float | None = None  # K = 0
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,14 @@ class Reproduction:
     scored_rows: int
 
 
-def _run(table: pl.DataFrame, out: Path, steps: int | None, threads: int, job: tuple[str, int]) -> Arrays:
+def _run(table: pl.DataFrame, out: Path, steps: int | None, force: bool, cores: int, job: tuple[str, int]) -> Arrays:
     """Train and score one preset with one seed, or read back whatever part of that is already done."""
     (preset, seed), folder = job, out / "{}-seed{}".format(*job)
-    torch.set_num_threads(threads)
-    train(table, folder, preset=preset, seed=seed, steps=steps, quiet=True)
+    with threads.limited(cores):
+        train(table, folder, preset=preset, seed=seed, steps=steps, force=force, quiet=True)
     run, name = open_run(folder, KIND), f"scores-{table_digest(table.filter(split='test'))}"
+    if (schedule := run.settings(Settings).schedule).steps > 1 and not schedule.warm_steps:
+        raise PicksetError(f"{folder} was trained without a warm start. Choose another folder, or give --force.")
     if not run.has(name):
         rows, unadapted = (scored_rows(table, folder, adapt=adapt) for adapt in (True, False))
         rows = rows.with_columns(pl.col("match").rank("dense"), unadapted=unadapted["f1"])
@@ -87,20 +92,22 @@ def _run(table: pl.DataFrame, out: Path, steps: int | None, threads: int, job: t
 
 
 def reproduce(
-    table: Table, out: Path | str, *, seeds: int = 3, steps: int | None = None, workers: int = 1
+    table: Table, out: Path | str, *, seeds: int = 3, steps: int | None = None, workers: int = 1, force: bool = False
 ) -> Reproduction:
-    """Train every `paper-*` preset into a folder under `out` and score it on `test`. The same call resumes."""
-    if seeds < 1:
-        raise PicksetError(f"There cannot be {seeds} seeds. Give 1 or more.")
+    """Train every `paper-*` preset into a folder under `out` and score it on `test`. The same call resumes.
+
+    `force` replaces different runs in those folders.
+    """
+    seeds, workers = whole("seeds", seeds, 1, MAX_SEEDS), whole("workers", workers, 1, 1024)
     table = as_table(table).sort("match", "round", "player")
     if table.filter(pl.col("split") == "test", pl.col("bought").is_not_null()).is_empty():
         raise PicksetError("The table has no purchase in its test split. Give more matches, or a `split` column.")
     jobs = [(preset, seed) for seed, preset in product(range(seeds), LEARNED)]
-    work = partial(_run, table, Path(out), steps, max(1, torch.get_num_threads() // max(1, workers)))
+    work = partial(_run, table, Path(out), steps, force, max(1, torch.get_num_threads() // workers))
     if workers == 1:
         done = list(map(work, jobs))
     else:
-        with executor(workers) as pool:
+        with executor(min(workers, len(jobs))) as pool:
             started = [pool.submit(work, job) for job in jobs]
             for job in finishing(started):
                 job.result()  # the first failure ends them all
@@ -119,19 +126,17 @@ def _rows(runs: dict[str, list[Arrays]]) -> list[Row]:
     first = runs[LEARNED[0]][0]
     rows = [
         Row(
-            name,
-            PUBLISHED.get(name),
-            {"f1": first[name].mean().item()},
-            match_interval(first[name], first["match"]),
-            [],
-            None,
+            method=name,
+            published=PUBLISHED.get(name),
+            scores={"f1": first[name].mean().item()},
+            f1_interval=match_interval(first[name], first["match"]),
         )
         for name in BASELINES
     ]
     for preset, seeds in runs.items():
         f1, means = _stacked(seeds, "f1"), {name: _stacked(seeds, name).mean().item() for name in MEASURES}
         interval, unadapted = match_interval(f1.mean(0), first["match"]), _stacked(seeds, "unadapted").mean().item()
-        rows.append(Row(preset, PUBLISHED[preset], means, interval, f1.mean(1).tolist(), unadapted))
+        rows.append(Row(preset, PUBLISHED[preset], means, interval, seeds=f1.mean(1).tolist(), f1_unadapted=unadapted))
     return rows
 
 

@@ -7,7 +7,7 @@ import typer
 
 from pickset.cli import buy_advice, buy_paper
 from pickset.cli.buy_options import CatalogueFile, ModelFolder, TableFile, overrides
-from pickset.cli.common import AsJson, Seed, group, print_json
+from pickset.cli.common import AsJson, Force, Seed, group, print_json
 
 if TYPE_CHECKING:
     from pickset.buy.train.loop import Training
@@ -19,6 +19,10 @@ app.add_typer(buy_paper.app)
 RunFolder = Annotated[Path, typer.Option(metavar="DIR", help="The run's folder. The same command resumes it.")]
 Steps = Annotated[int | None, typer.Option(min=1, help="Training steps. By default they follow the table's size.")]
 View = Annotated[str, typer.Option(metavar="all|own", help="Show all ten players, or only the buyer.")]
+
+
+def _matches(count: int) -> str:
+    return "1 match" if count == 1 else f"{count} matches"
 
 
 def _report(training: Training, as_json: bool) -> None:
@@ -36,6 +40,7 @@ def train(
     seed: Seed = 0,
     steps: Steps = None,
     catalogue: CatalogueFile = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train a model on a table's train split.
@@ -44,7 +49,8 @@ def train(
     """
     from pickset.buy.train import train
 
-    _report(train(table, out, preset=preset, seed=seed, steps=steps, overrides=overrides(catalogue)), as_json)
+    training = train(table, out, preset=preset, seed=seed, steps=steps, overrides=overrides(catalogue), force=force)
+    _report(training, as_json)
 
 
 @app.command()
@@ -55,6 +61,7 @@ def fine_tune(
     seed: Seed = 0,
     steps: Steps = None,
     catalogue: CatalogueFile = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Teach a model your own team's players and style.
@@ -63,7 +70,7 @@ def fine_tune(
     """
     from pickset.buy.train import fine_tune
 
-    _report(fine_tune(table, out, model, seed=seed, steps=steps, overrides=overrides(catalogue)), as_json)
+    _report(fine_tune(table, out, model, seed=seed, steps=steps, overrides=overrides(catalogue), force=force), as_json)
 
 
 @app.command()
@@ -73,6 +80,10 @@ def evaluate(
     split: Annotated[str, typer.Option(metavar="train|validation|test|all", help="The rows to score.")] = "test",
     view: View = "all",
     adapt: Annotated[bool, typer.Option(help="Let a paper-* model adapt to each match (K = 5, or else 0).")] = True,
+    strangers: Annotated[bool, typer.Option("--strangers", help="Score as if the model knew no player.")] = False,
+    include_trained: Annotated[
+        bool, typer.Option("--include-trained", help="Also score matches that the model learned from.")
+    ] = False,
     catalogue: CatalogueFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -82,11 +93,28 @@ def evaluate(
     """
     from pickset.buy.evaluate import evaluate
 
-    result = evaluate(table, model, split=split, view=view, adapt=adapt, overrides=overrides(catalogue))
+    result = evaluate(
+        table,
+        model,
+        split=split,
+        view=view,
+        adapt=adapt,
+        strangers=strangers,
+        include_trained=include_trained,
+        overrides=overrides(catalogue),
+    )
     if as_json:
         return print_json(result)
-    (low, high), matches = result.f1_interval, "1 match" if result.matches == 1 else f"{result.matches} matches"
-    typer.echo(f"F1 {result.f1:.3f} ({low:.3f} to {high:.3f}) on {result.rows:,} rows of {matches}")
+    low, high = result.f1_interval
+    typer.echo(f"F1 {result.f1:.3f} ({low:.3f} to {high:.3f}) on {result.rows:,} rows of {_matches(result.matches)}")
+    if result.left_out:
+        typer.echo(f"Left out {_matches(result.left_out)} that the model learned from.")
+    if result.trained_matches is None:
+        typer.echo("This model has no full record of its training matches, so these may not be held out.")
+    elif result.trained_matches:
+        typer.echo(f"Not a held-out score: the model learned from {_matches(result.trained_matches)} of these.")
+    if result.familiar:
+        typer.echo(f"The model knows the player's habits in {result.familiar:.0%} of the rows.")
     parts = {
         "Measures": {"precision": result.precision, "recall": result.recall, "exact basket": result.exact},
         "F1 by category": {"gun": result.f1_gun, "grenade": result.f1_grenade, "equipment": result.f1_equipment},
@@ -101,11 +129,12 @@ def evaluate(
 @app.command()
 def predict(
     table: TableFile,
-    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where the predictions go.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where the predictions go, as CSV or .parquet.")],
     model: ModelFolder = None,
     view: View = "all",
     details: Annotated[bool, typer.Option("--details", help="Add the likeliest basket and probabilities.")] = False,
     catalogue: CatalogueFile = None,
+    force: Force = False,
 ) -> None:
     """Predict the purchase in every row that has money.
 
@@ -113,5 +142,5 @@ def predict(
     """
     from pickset.buy.predict import write_predictions
 
-    rows = write_predictions(table, out, model, view=view, details=details, overrides=overrides(catalogue))
+    rows = write_predictions(table, out, model, view=view, details=details, overrides=overrides(catalogue), force=force)
     typer.echo(f"Wrote {rows:,} predictions to {out}.")

@@ -6,18 +6,18 @@ from typing import Annotated
 import typer
 
 from pickset.cli.buy_options import TableFile
-from pickset.cli.common import AsJson, Seed, group, print_json
+from pickset.cli.common import AsJson, Force, Seed, group, print_json
 
 app = group()
 
 
-def _line(*cells: object) -> None:
-    typer.echo("| " + " | ".join(map(str, cells)) + " |")
+def _line(*entries: object) -> None:
+    typer.echo("| " + " | ".join(map(str, entries)) + " |")
 
 
-def _head(*cells: object) -> None:
-    _line(*cells)
-    typer.echo("|---" * len(cells) + "|")
+def _head(*entries: object) -> None:
+    _line(*entries)
+    typer.echo("|---" * len(entries) + "|")
 
 
 def _number(value: float | None, sign: str = "") -> str:
@@ -42,7 +42,10 @@ def counts(table: TableFile, as_json: AsJson = False) -> None:
 
 @app.command()
 def embeddings(
-    table: TableFile, out: Annotated[Path, typer.Option(metavar="FILE.png", help="The picture.")], seed: Seed = 0
+    table: TableFile,
+    out: Annotated[Path, typer.Option(metavar="FILE.png", help="The picture.")],
+    seed: Seed = 0,
+    force: Force = False,
 ) -> None:
     """Draw the CBOW item embeddings by t-SNE (Figure 2).
 
@@ -50,7 +53,7 @@ def embeddings(
     """
     from pickset.buy.purchases import draw_embeddings
 
-    draw_embeddings(table, out, seed=seed)
+    draw_embeddings(table, out, seed=seed, force=force)
     typer.echo(f"Wrote {out}.")
 
 
@@ -59,8 +62,11 @@ def reproduce(
     table: TableFile,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Holds a folder for each run. The same command resumes.")],
     seeds: Annotated[int, typer.Option(min=1, help="Runs of each preset.")] = 3,
-    steps: Annotated[int | None, typer.Option(min=1, help="Reptile iterations. By default two a match.")] = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="Steps a run. By default they follow the table's size.")
+    ] = None,
     workers: Annotated[int, typer.Option(min=1, help="Runs at once.")] = 1,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train every paper-* preset and print Table 3 beside the published one.
@@ -70,12 +76,10 @@ def reproduce(
     from pickset.buy.evaluate import MEASURES
     from pickset.buy.reproduce import reproduce
 
-    result = reproduce(table, out, seeds=seeds, steps=steps, workers=workers)
+    result = reproduce(table, out, seeds=seeds, steps=steps, workers=workers, force=force)
     if as_json:
         return print_json(result)
-    typer.echo(
-        f"{result.scored_rows:,} test rows, {result.steps} iterations a run. The paper's data differ from these.\n"
-    )
+    typer.echo(f"{result.scored_rows:,} test rows, {result.steps} steps a run. The paper's data differ from these.\n")
     _head(
         "Method",
         "Paper",

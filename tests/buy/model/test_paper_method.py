@@ -93,7 +93,7 @@ def test_beam_search_finds_likelier_baskets_than_greedy():
 def test_reptile_keeps_a_fraction_of_what_a_match_taught(paper_run):
     def change(outer_rate):
         model = load_model(paper_run)
-        schedule = replace(model.settings.schedule, outer_rate=outer_rate)
+        schedule = replace(model.settings.schedule, outer_rate=outer_rate, warm_steps=0)
         before = torch.nn.utils.parameters_to_vector(model.network.parameters()).detach()
         torch.manual_seed(0)
         learner = ReptileLearner(replace(model, settings=replace(model.settings, schedule=schedule)), ROUNDS)

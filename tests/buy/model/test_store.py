@@ -10,6 +10,7 @@ from pickset.buy.evaluate import evaluate
 from pickset.buy.model.store import SHIPPED, load_model
 from pickset.buy.question import Match, Player
 from pickset.errors import PicksetError
+from pickset.runs.directory import Run
 from pickset.runs.tensors import load_arrays, save_arrays
 
 STORED = Path(__file__).parents[2] / "stored" / "buy-model-1"
@@ -47,12 +48,20 @@ def test_damaged_weights_are_refused(folder, damage):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"format": 2}, "has format 2.*Upgrade"), ({"items": [*NAMES, "laser"]}, "other items.*laser")],
+    [({"format": 3}, "has format 3.*Upgrade"), ({"items": [*NAMES, "laser"]}, "other items.*laser")],
 )
 def test_a_model_of_another_format_or_catalogue_is_refused(folder, change, cause):
     arrays, note = load_arrays(folder / "model.safetensors")
     save_arrays(folder / "model.safetensors", arrays, note | change)
     with pytest.raises(PicksetError, match=cause):
+        load_model(folder)
+
+
+def test_a_stored_model_whose_weights_are_not_numbers_is_refused(folder, monkeypatch):
+    arrays, note = load_arrays(folder / "model.safetensors")
+    arrays["network.outcome.bias"] = arrays["network.outcome.bias"] * float("nan")
+    monkeypatch.setattr(Run, "load", lambda *_: (arrays, note))  # such a file can no longer be written
+    with pytest.raises(PicksetError, match="not numbers"):
         load_model(folder)
 
 

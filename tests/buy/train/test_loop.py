@@ -1,6 +1,9 @@
+import shutil
 import signal
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 import torch
@@ -8,6 +11,8 @@ from toy_matches import tiny, toy_table
 
 from pickset.buy.advise import advise
 from pickset.buy.evaluate import evaluate
+from pickset.buy.model import presets
+from pickset.buy.model.store import load_model
 from pickset.buy.predict import predict
 from pickset.buy.question import Player
 from pickset.buy.train import fine_tune, train
@@ -58,26 +63,26 @@ def test_the_seed_alone_sets_the_weights(name, tmp_path):
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-@pytest.mark.parametrize("stop", ["Ctrl-C", "crash"])
+@pytest.mark.parametrize("stop", ["Ctrl-C", "killed", "exception"])
 def test_a_stopped_run_resumes_to_the_same_weights(name, stop, tmp_path, monkeypatch):
-    learner, taken, stopping = LEARNERS[name], [], [2]
+    learner, taken, stopping = LEARNERS[name], [], [3]
     step = learner.step
 
     def stop_once(self, number, rng):
         if number in stopping:
             stopping.clear()
-            if stop == "crash":
-                raise KeyboardInterrupt
+            if stop != "Ctrl-C":
+                raise KeyboardInterrupt if stop == "killed" else MemoryError
             signal.raise_signal(signal.SIGINT)
         taken.append(number)
         return step(self, number, rng)
 
     whole = weights(tmp_path / "whole", name)
     monkeypatch.setattr(learner, "step", stop_once)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(MemoryError if stop == "exception" else KeyboardInterrupt):
         weights(tmp_path / "stopped", name)
     assert weights(tmp_path / "stopped", name) == whole
-    assert stop == "crash" or taken == [0, 1, 2, 3]
+    assert stop == "killed" or taken == [0, 1, 2, 3]
 
 
 def test_a_finished_run_is_kept_and_a_different_one_refused(toy, toy_run):
@@ -87,6 +92,53 @@ def test_a_finished_run_is_kept_and_a_different_one_refused(toy, toy_run):
         with pytest.raises(PicksetError, match=cause):
             train(table, toy_run, preset=tiny(), steps=80, seed=seed)
     assert files(toy_run) == before
+
+
+def test_force_replaces_a_different_run_and_keeps_the_users_files(tmp_path):
+    weights(tmp_path / "a")
+    (tmp_path / "a" / "notes.txt").write_text("mine")
+    with pytest.raises(PicksetError, match="--force"):
+        weights(tmp_path / "a", seed=1)
+    assert weights(tmp_path / "a", seed=np.int64(1), force=True) == weights(tmp_path / "b", seed=1)
+    assert (tmp_path / "a" / "notes.txt").read_text() == "mine"
+
+
+def test_a_stored_run_of_format_1_is_still_the_same_run(toy, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[2] / "stored" / "buy-model-1", tmp_path / "run")
+    settings, before = load_model(folder).settings, (folder / "model.safetensors").read_bytes()
+    assert train(toy, folder, preset=presets.Preset(settings.shape, settings.schedule), steps=80).steps == 80
+    assert (folder / "model.safetensors").read_bytes() == before
+
+
+def test_a_run_goes_on_as_it_began_after_its_preset_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setitem(presets.PRESETS, "default", tiny())
+    first = train(SMALL, tmp_path, steps=2, quiet=True)
+    monkeypatch.setitem(presets.PRESETS, "default", tiny(width=24))
+    assert train(SMALL, tmp_path, steps=2, quiet=True) == first
+
+
+def test_a_run_that_diverges_stops_and_keeps_its_last_good_weights(tmp_path, monkeypatch):
+    step = LikelihoodLearner.step
+
+    def spoil(self, number, rng):
+        if number == 2:
+            next(self.network.parameters()).data.fill_(torch.nan)
+        return step(self, number, rng)
+
+    whole = weights(tmp_path / "whole")
+    with monkeypatch.context() as patch, pytest.raises(PicksetError, match="diverged at step 3"):
+        patch.setattr(LikelihoodLearner, "step", spoil)
+        weights(tmp_path / "spoiled")
+    assert predict(SMALL, tmp_path / "spoiled", details=True)["probability"].is_finite().all()
+    assert weights(tmp_path / "spoiled") == whole
+
+
+@pytest.mark.parametrize("start", [train, fine_tune])
+@pytest.mark.parametrize("bad", [{"seed": -1}, {"seed": 2**70}, {"steps": 0}, {"steps": 10**30}, {"steps": 2.5}])
+def test_bad_numbers_are_refused_before_anything_is_written(start, bad, tmp_path):
+    with pytest.raises(PicksetError, match=next(iter(bad))):
+        start(SMALL, tmp_path / "run", **bad)
+    assert not (tmp_path / "run").exists()
 
 
 def test_the_required_columns_are_enough_to_train(tmp_path):

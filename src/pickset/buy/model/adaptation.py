@@ -1,12 +1,13 @@
 """A paper model's adaptation to a match's five support rounds: the inner loop of Algorithm 1."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
 
-from pickset.buy.model.features import Observer
+from pickset.buy.game.legality import Wallet
+from pickset.buy.model.features import Batch, Observer
 from pickset.buy.model.losses import self_critical_loss
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model
@@ -19,14 +20,20 @@ def inner_adam(network: Reasoner, rate: float) -> torch.optim.Optimizer:
     return torch.optim.Adam(network.parameters(), lr=rate, betas=(0.0, 0.999), fused=True)
 
 
-def learn(network: Reasoner, optimiser: torch.optim.Optimizer, observer: Observer, rows: np.ndarray) -> float:
+def learn(
+    network: Reasoner,
+    optimiser: torch.optim.Optimizer,
+    observer: Observer,
+    rows: np.ndarray,
+    objective: Callable[[Reasoner, Batch, Wallet, np.ndarray], torch.Tensor] = self_critical_loss,
+) -> float:
     """One Adam step on these rows, if there are any."""
     if not len(rows):
         return 0.0
     with torch.enable_grad():
         with fast_arithmetic(torch.device("cpu")):
             wallet, bought = observer.rounds.wallets(rows), observer.rounds.bought[rows]
-            loss = self_critical_loss(network.train(), observer.batch(rows), wallet, bought)
+            loss = objective(network.train(), observer.batch(rows), wallet, bought)
         if loss.requires_grad:  # it does not if nobody could afford anything and there are no gates
             loss.backward()
             optimiser.step()

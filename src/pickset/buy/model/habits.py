@@ -1,10 +1,8 @@
-"""What a player tends to buy, as sums over earlier rounds of the match and over the matches that a model trained on."""
+"""What a player tends to buy, as sums over rounds."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from pickset.buy.catalogue import INDEX, KIND, NAMES, PRIMARY
 from pickset.buy.table.rounds import Rounds
@@ -57,15 +55,10 @@ def habit_facts(tallies: np.ndarray) -> np.ndarray:
     return np.concatenate([sums / (counted + 0.5), bought / (of_kind + 0.5)], axis=-2)
 
 
-def _keys(players: pl.Series) -> np.ndarray:
-    """Hashes, so that a model which is passed around does not list anyone's Steam id."""
-    return np.array([int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) for name in players], np.int64)
-
-
-def _totals(rounds: Rounds, group: np.ndarray) -> np.ndarray:
-    """The tallies summed by `group`, whose values run from 0 without gaps."""
-    order = np.argsort(group)
-    starts = np.searchsorted(group[order], np.arange(group.max() + 1))
+def seat_totals(rounds: Rounds) -> np.ndarray:
+    """(seats, side, *TALLY): each player's sums over a whole match."""
+    order = np.argsort(rounds.seat)
+    starts = np.searchsorted(rounds.seat[order], np.arange(rounds.seat.max() + 1))
     return np.add.reduceat(_tallies(rounds)[order], starts, dtype=np.float32)
 
 
@@ -82,37 +75,3 @@ class RowTallies:
     def carried(self, rows: np.ndarray, side: np.ndarray, item: int) -> np.ndarray:
         """How often each row's player carried `item`, shrunk towards 0."""
         return self.tallies[self.group[rows], side, 1, item] / (self.tallies[self.group[rows], side, 1, -1] + 3)
-
-
-@dataclass(frozen=True)
-class Profiles:
-    """The tallies of each player in a model's training matches. `keys` is sorted."""
-
-    keys: np.ndarray
-    tallies: np.ndarray  # (players, side, *TALLY)
-
-    @staticmethod
-    def empty() -> Profiles:
-        return Profiles(np.zeros(0, np.int64), np.zeros((0, 2, *TALLY), np.float32))
-
-    def including(self, rounds: Rounds) -> Profiles:
-        added, group = np.unique(_keys(rounds.table["player"]), return_inverse=True)
-        keys = np.union1d(self.keys, added)
-        tallies = np.zeros((len(keys), 2, *TALLY), np.float32)
-        tallies[np.searchsorted(keys, self.keys)] = self.tallies
-        tallies[np.searchsorted(keys, added)] += _totals(rounds, group)
-        return Profiles(keys, tallies)
-
-    def of(self, rounds: Rounds, *, trained_on: bool = False) -> RowTallies:
-        """Each row's player's profile, which is zeros for a stranger.
-
-        If the rows were `trained_on`, their own series is taken out, as it would be absent for a new match.
-        """
-        series = pl.struct(pl.col("series").fill_null(pl.col("match")), "player").rank("dense")
-        group = rounds.table.select(series).to_series().to_numpy() if trained_on else rounds.seat
-        _, firsts, group = np.unique(group, return_index=True, return_inverse=True)
-        keys = _keys(rounds.table["player"].gather(firsts))
-        familiar = np.isin(keys, self.keys)
-        tallies = np.zeros((len(keys), 2, *TALLY), np.float32)
-        tallies[familiar] = self.tallies[np.searchsorted(self.keys, keys[familiar])]
-        return RowTallies(group, tallies - _totals(rounds, group) if trained_on else tallies)

@@ -1,4 +1,4 @@
-"""Section 5.5's self-critical loss."""
+"""The losses of the paper's presets: Section 5.5's self-critical loss, and the likelihood that comes before it."""
 
 import numpy as np
 import torch
@@ -30,7 +30,22 @@ def self_critical_loss(network: Reasoner, batch: Batch, wallet: Wallet, bought: 
         greedy = network.decode(state, gates, wallet, search.beam(1))
     regret = task_rewards(network, greedy.basket, bought) - task_rewards(network, sampled.basket, bought)
     loss = (torch.from_numpy(regret).float() * sampled.log_probs).sum()
-    if gates is not None:
-        targets = torch.from_numpy(gate_targets(network, bought)).float().expand_as(gates)
-        loss = loss + binary_cross_entropy_with_logits(gates, targets, reduction="sum")
-    return loss / len(bought)
+    return (loss + _gate_loss(network, gates, bought)) / len(bought)
+
+
+def teacher_forced_loss(network: Reasoner, batch: Batch, wallet: Wallet, bought: np.ndarray) -> Tensor:
+    """The surprise of the real purchases, behind gates that are set as they should be, plus the gates' own loss.
+
+    Only the gates then ask whether to buy, so their loss has to reach the encoder.
+    """
+    state, gates = network.encode(batch, jointly=True)
+    right_gates = None if gates is None else torch.from_numpy(gate_targets(network, bought) - 0.5).expand_as(gates)
+    followed = network.decode(state, right_gates, wallet, search.follow(bought))
+    return (_gate_loss(network, gates, bought) - followed.log_probs.sum()) / len(bought)
+
+
+def _gate_loss(network: Reasoner, gates: Tensor | None, bought: np.ndarray) -> Tensor | float:
+    if gates is None:
+        return 0.0
+    targets = torch.from_numpy(gate_targets(network, bought)).float().expand_as(gates)
+    return binary_cross_entropy_with_logits(gates, targets, reduction="sum")

@@ -51,10 +51,10 @@ class Reasoner(nn.Module):
         # The head of the side task in `outcomes`.
         self.outcome = Dense(shape.members, shape.width, OUTCOMES) if shape.facts else None
 
-    def encode(self, batch: Batch) -> tuple[State, Tensor | None]:
-        """The state, and each gate's logit (M, B, decoders). Hard gates train apart from the encoder."""
+    def encode(self, batch: Batch, *, jointly: bool = False) -> tuple[State, Tensor | None]:
+        """The state, and each gate's logit (M, B, decoders). Hard gates teach the encoder only if `jointly`."""
         state = self.encoder(batch)
-        seen = state.summary.detach() if self.shape.gates == "hard" else state.summary
+        seen = state.summary.detach() if self.shape.gates == "hard" and not jointly else state.summary
         return state, torch.cat([gate(seen) for gate in self.gates], dim=2).float() if self.gates else None
 
     def decode(

@@ -45,6 +45,7 @@ class Schedule:
     batch: int = 256
     epochs: int = 2  # a small table gets fewer `steps`, to stay within this many passes
     weight_decay: float = 0.0
+    warm_steps: int = 0  # how many of a `reptile` run's first `steps` learn by likelihood instead, a `batch` each
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=3e-4, epochs=6)
 
 
 def _paper(**parts: object) -> Preset:
-    return Preset(replace(Shape(), **parts), Schedule())  # type: ignore[arg-type]
+    return Preset(replace(Shape(), **parts), Schedule(warm_steps=300, batch=128, epochs=3))  # type: ignore[arg-type]
 
 
 PRESETS = {

@@ -36,8 +36,8 @@ class LikelihoodLearner:
     def __init__(self, model: Model, rounds: Rounds) -> None:
         self.network, self.settings, self.rounds = model.network, model.settings, rounds
         bare = rounds.table.with_columns(pl.lit(None, rounds.table.schema[name]).alias(name) for name in _OPTIONAL)
-        self.full = model.observer(rounds, trained_on=True)
-        self.bare = model.observer(to_rounds(bare, rounds.overrides), trained_on=True)
+        self.full = model.observer(rounds, training=True)
+        self.bare = model.observer(to_rounds(bare, rounds.overrides), training=True)
         self.pool = np.flatnonzero(rounds.has_money & (rounds.carried_known | ~np.isnan(rounds.spent)))
         self.stocked = to_counts(self.settings.withheld) == 0
         self.optimiser = Muon(

@@ -1,6 +1,7 @@
-"""The training loop: step, check on validation, keep the best. Ctrl-C saves, and the same call resumes."""
+"""The training loop. It keeps the best weights, saves when it is stopped or fails, and resumes."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from pickset.buy.table.rounds import Rounds
 from pickset.buy.train.likelihood import LikelihoodLearner
 from pickset.buy.train.reptile import ReptileLearner
 from pickset.compute import threads
+from pickset.errors import PicksetError
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import deferred_interrupt, progress_bar, tell
 from pickset.runs.torch_state import module_arrays, optimiser_arrays, restore_module, restore_optimiser
@@ -49,10 +51,12 @@ def _best(metrics: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 @threads.limited()
-def fit(model: Model, rounds: Rounds, validation: Rounds | None, out: Path | str, quiet: bool) -> Training:
+def fit(
+    model: Model, rounds: Rounds, validation: Rounds | None, out: Path | str, *, force: bool, quiet: bool
+) -> Training:
     kind = ReptileLearner if model.settings.schedule.method == "reptile" else LikelihoodLearner
     learner = kind(model, rounds)
-    with start_run(out, KIND, model.settings) as run, torch.random.fork_rng(devices=[]):
+    with start_run(out, KIND, model.settings, force=force) as run, torch.random.fork_rng(devices=[]):
         if run.has(WEIGHTS) and not run.has(_CHECKPOINT):
             metrics = run.load(WEIGHTS)[1]["metrics"]
             if not quiet:
@@ -78,9 +82,10 @@ def _loop(
     def check() -> None:
         current = replace(model, moments=learner.moments())
         loss = {"loss": note["loss"]} if note["step"] else {}
-        note["metrics"].append({"step": note["step"], **loss, **_validate(current, validation)})
-        if _best(note["metrics"]) is note["metrics"][-1]:
-            save_model(run, current, metrics=note["metrics"])
+        metrics = [*note["metrics"], {"step": note["step"], **loss, **_validate(current, validation)}]
+        if _best(metrics) is metrics[-1]:
+            save_model(run, current, metrics=metrics)
+        note["metrics"] = metrics
         run.save_metrics(note["metrics"])
 
     def finished() -> bool:
@@ -94,29 +99,46 @@ def _loop(
     else:
         save_checkpoint()
 
+    def check_if_due() -> None:
+        # Fine-tuning is checked before its first step too, so that it is kept only if it helps.
+        due = note["step"] % every == 0 or note["step"] == schedule.steps
+        if due and (note["step"] or model.settings.base) and note["step"] not in [r["step"] for r in note["metrics"]]:
+            check()
+            if not finished():
+                save_checkpoint()
+
+    def save_unfinished() -> None:
+        save_checkpoint()
+        if not note["metrics"]:
+            save_model(run, replace(model, moments=learner.moments()), metrics=[])
+        tell(f"Saved at step {note['step']} of {schedule.steps}. Run the same command to go on.")
+
     with deferred_interrupt() as interrupted, progress_bar("Training", quiet=quiet) as show:
-        if model.settings.base and not note["metrics"]:
-            check()  # so that fine-tuning is kept only if it helps
-        while not finished() and not interrupted.is_set():
-            rng = np.random.default_rng([model.settings.seed, note["step"]])
-            torch.manual_seed(int(rng.integers(2**62)))
-            loss = learner.step(note["step"], rng)
-            note["step"] += 1
-            note["loss"] += (loss - note["loss"]) / min(note["step"], 50)
-            if note["step"] % every == 0 or note["step"] == schedule.steps:
-                check()
-                if not finished():
-                    save_checkpoint()
-            scores = [f"validation F1 {row['validation_f1']:.3f}" for row in note["metrics"] if "validation_f1" in row]
-            show(note["step"] / schedule.steps, "".join(scores[-1:]))
+        try:
+            check_if_due()
+            while not finished() and not interrupted.is_set():
+                rng = np.random.default_rng([model.settings.seed, note["step"]])
+                torch.manual_seed(int(rng.integers(2**62)))
+                loss = learner.step(note["step"], rng)
+                if not math.isfinite(loss):
+                    raise PicksetError(
+                        f"Training diverged at step {note['step'] + 1}. Look for extreme numbers in the table or "
+                        "the catalogue, or try another seed."
+                    )
+                note["step"] += 1
+                note["loss"] += (loss - note["loss"]) / min(note["step"], 50)
+                check_if_due()
+                scores = [f"validation F1 {r['validation_f1']:.3f}" for r in note["metrics"] if "validation_f1" in r]
+                show(note["step"] / schedule.steps, "".join(scores[-1:]))
+        except Exception:
+            with suppress(PicksetError):  # weights that are not finite are refused, and the last good ones stay
+                save_unfinished()
+            raise
         if finished():
             _draw(run, note["metrics"])
             (run.path / f"{_CHECKPOINT}.safetensors").unlink()
         else:
-            save_checkpoint()
-            if not note["metrics"]:
-                save_model(run, replace(model, moments=learner.moments()), metrics=[])
-            tell(f"Saved at step {note['step']} of {schedule.steps}. Run the same command to go on.")
+            save_unfinished()
     return note["metrics"]
 
 
