@@ -1,11 +1,9 @@
-"""Train `default` with three seeds and score it on the test split, with its calibration and where its errors lie.
+"""Score the shipped model on the test split, for strangers and for known players, and show where its errors lie.
 
-python benchmarks/buy_default.py TABLE RUNS [--plot docs/images/buy-calibration.png]
+python benchmarks/buy_default.py TABLE [--plot docs/images/buy-calibration.png]
 """
 
 import argparse
-import resource
-import time
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +15,6 @@ from pickset.buy.evaluate import scored_rows, summarise
 from pickset.buy.model.metrics import reliability
 from pickset.buy.table.frames import item_counts
 from pickset.buy.table.rounds import VIEWS
-from pickset.buy.train import train
 from pickset.runs.curves import save_figure
 
 
@@ -51,22 +48,12 @@ def draw_reliability(scored, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table")
-    parser.add_argument("runs", type=Path)
     parser.add_argument("--plot", type=Path)
     arguments = parser.parse_args()
-    folders = [arguments.runs / f"seed{seed}" for seed in range(3)]
-    for seed, folder in enumerate(folders):
-        wall, cpu = time.perf_counter(), time.process_time()
-        training = train(arguments.table, folder, seed=seed, quiet=True)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(
-            f"{training}: {time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} s of CPU, {peak:.0f} MB"
-        )
-    scored = {}
+    scored = {view: scored_rows(arguments.table, view=view, strangers=True) for view in VIEWS}
     for view in VIEWS:
-        seeds = [scored_rows(arguments.table, folder, view=view) for folder in folders]
-        scored[view] = pl.concat(seeds)
-        print(f"view {view}, seeds {[round(rows['f1'].mean(), 4) for rows in seeds]}: {summarise(scored[view])}")
+        print(f"view {view}, strangers: {summarise(scored[view])}")
+        print(f"view {view}, with habits: {summarise(scored_rows(arguments.table, view=view))}")
     print(errors(scored["all"]))
     if arguments.plot:
         draw_reliability(scored, arguments.plot)

@@ -1,4 +1,7 @@
-"""Boosted trees beside the default model: one LightGBM classifier for each item, on the default model's own features.
+"""Boosted trees beside the shipped model, with every player a stranger to both.
+
+There is one LightGBM classifier for each item. It sees what the model sees: the situation, all ten players, the
+earlier rounds, and the facts about its own item.
 
 python benchmarks/buy_lightgbm.py TABLE [--split test]
 """
@@ -7,32 +10,40 @@ import argparse
 
 import lightgbm
 import numpy as np
-import polars as pl
 
 from pickset.buy.catalogue import NAMES
+from pickset.buy.evaluate import scored_rows
 from pickset.buy.model.features import Observer
-from pickset.buy.model.profiles import Profiles
 from pickset.buy.model.metrics import f1, match_interval
+from pickset.buy.model.presets import PRESETS
+from pickset.buy.model.profiles import Profiles
 from pickset.buy.table.frames import as_table
-from pickset.buy.table.rounds import to_rounds
+from pickset.buy.table.rounds import VIEWS, to_rounds
 
-SETTINGS = {"objective": "binary", "learning_rate": 0.06, "num_leaves": 24, "feature_fraction": 0.25, "max_bin": 31}
+SETTINGS = {"objective": "binary", "learning_rate": 0.06, "num_leaves": 24, "feature_fraction": 0.15, "max_bin": 31}
 THRESHOLDS = (0.25, 0.3, 0.35, 0.4, 0.45, 0.5)
 FEWEST_PURCHASES = 20
 
 
-def chances(splits, profiles, view):
+def features(batch, item):
+    facts = batch.facts
+    of_item = facts.items[:, item], batch.held[..., item], facts.past_bought[..., item], batch.past_carried[..., item]
+    blocks = facts.situation, facts.players, facts.past, *of_item
+    return np.hstack([block.reshape(len(block), -1) for block in blocks])
+
+
+def chances(splits, view):
     """For validation and the reported split, the chance of buying a first and a second copy of each item."""
-    facts, bought = {}, {}
+    batches, bought = {}, {}
     for name, rounds in splits.items():
         rows = np.flatnonzero(rounds.labelled if name == "train" else rounds.scored)
-        observer = Observer(rounds.seen_from(view), 1, profiles.of(rounds, trained_on=name == "train"))
-        facts[name], bought[name] = observer.batch(rows).facts, rounds.bought[rows]
+        observer = Observer(rounds.seen_from(view), PRESETS["default"].shape.memory, Profiles().of(rounds))
+        batches[name], bought[name] = observer.batch(rows), rounds.bought[rows]
     found = {name: np.zeros((2, *bought[name].shape)) for name in splits if name != "train"}
     for copy, item in np.ndindex(2, len(NAMES)):
         if (bought["train"][:, item] > copy).sum() < FEWEST_PURCHASES:
             continue
-        x = {name: np.hstack([seen.situation, seen.items[:, item]]) for name, seen in facts.items()}
+        x = {name: features(batch, item) for name, batch in batches.items()}
         train, check = (lightgbm.Dataset(x[name], bought[name][:, item] > copy) for name in ("train", "validation"))
         stop = lightgbm.early_stopping(20, verbose=False)
         trees = lightgbm.train(SETTINGS | {"verbose": -1}, train, 400, [check], callbacks=[stop])
@@ -46,18 +57,18 @@ def main():
     parser.add_argument("table")
     parser.add_argument("--split", default="test")
     arguments = parser.parse_args()
-    table, split = as_table(arguments.table), arguments.split
+    table, split = as_table(arguments.table).sort("match", "round", "player"), arguments.split
     splits = {name: to_rounds(table.filter(split=name)) for name in ("train", "validation", split)}
-    profiles, scored = Profiles.empty().including(splits["train"]), splits[split].scored
-    for view in ("all", "own"):
-        found, bought = chances(splits, profiles, view)
+    match = splits[split].match[splits[split].scored]
+    for view in VIEWS:
+        found, bought = chances(splits, view)
         validation = {cut: f1((found["validation"] > cut).sum(0), bought["validation"]).mean() for cut in THRESHOLDS}
         cut = max(validation, key=validation.get)
-        scores = f1((found[split] > cut).sum(0), bought[split])
-        low, high = match_interval(scores, splits[split].match[scored])
-        tiers = splits[split].table.filter(scored).with_columns(f1=scores).group_by("tier").agg(pl.mean("f1").round(3))
-        print(f"view {view}: F1 {scores.mean():.3f} ({low:.3f} to {high:.3f}), {dict(tiers.sort('tier').rows())}")
-        print(f"  threshold {cut}, with F1 {validation[cut]:.3f} on validation")
+        trees = f1((found[split] > cut).sum(0), bought[split])
+        model = scored_rows(table, split=split, view=view, strangers=True)["f1"].to_numpy()
+        print(f"view {view}: threshold {cut}, with F1 {validation[cut]:.3f} on validation")
+        for name, scores in (("LightGBM", trees), ("shipped model", model), ("paired difference", model - trees)):
+            print("  {}: {:.3f} ({:.3f} to {:.3f})".format(name, scores.mean(), *match_interval(scores, match)))
 
 
 if __name__ == "__main__":

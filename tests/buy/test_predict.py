@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 from toy_matches import toy_table
 
-from pickset.buy import predict as predicting
 from pickset.buy.catalogue import NAMES, load_catalogue, to_counts
 from pickset.buy.evaluate import evaluate
 from pickset.buy.game.legality import open_wallets
@@ -78,7 +77,7 @@ def test_a_prediction_is_the_same_alone_or_in_any_batch(model, rows):
 
 def test_row_order_other_matches_and_parts_change_nothing(model, monkeypatch):
     alone = answers(MATCH, model)
-    monkeypatch.setattr(predicting, "_PART", 200)
+    monkeypatch.setattr("pickset.buy.table.frames._PART", 200)
     others = toy_table(3, 9, seed=5).filter(pl.col("match") != "m0").with_columns(pl.col("match").replace("m1", "a"))
     mixed = pl.concat([others, MATCH]).sample(fraction=1, shuffle=True, seed=0)
     assert_same(alone, answers(mixed, model).filter(match="m0"))

@@ -12,8 +12,8 @@ from pickset.buy.model.baselines import BASELINES
 from pickset.buy.model.metrics import calibration_error, f1, match_interval, row_scores
 from pickset.buy.model.profiles import Profiles
 from pickset.buy.model.store import Model, load_model
-from pickset.buy.predict import forecast, in_parts
-from pickset.buy.table.frames import Table, as_table
+from pickset.buy.predict import forecast
+from pickset.buy.table.frames import Table, as_table, in_parts
 from pickset.buy.table.links import NOBODY
 from pickset.buy.table.rounds import to_rounds
 from pickset.errors import PicksetError

@@ -1,7 +1,6 @@
 """Predict what each player of a table buys."""
 
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -17,15 +16,12 @@ from pickset.buy.model.features import Observer
 from pickset.buy.model.metrics import f1
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import Model, load_model
-from pickset.buy.table.frames import Table, as_table
+from pickset.buy.table.frames import Table, as_table, in_parts, write_result
 from pickset.buy.table.rounds import Rounds, to_rounds
-from pickset.buy.table.spreadsheet import check_csv_name, write_csv
 from pickset.compute import threads
-from pickset.runs.outputs import check_output, writing
 
 _BATCH = 128
 _MOST_THREADS = 4  # a batch to each; more would wait for the interpreter
-_PART = 20_000
 FORECAST = np.dtype(
     [
         ("predicted", "i1", len(NAMES)),  # the legal basket with the best expected F1
@@ -82,13 +78,6 @@ def _forecast_batch(network: Reasoner, observer: Observer, judge: bool, rows: np
     return records
 
 
-def in_parts(table: pl.DataFrame) -> Iterator[np.ndarray]:
-    """Row numbers, a few whole matches at a time, so that memory does not grow with the table."""
-    match = table["match"].rank("dense").to_numpy()
-    part = (np.cumsum(np.bincount(match)) // _PART)[match]
-    return (np.flatnonzero(part == index) for index in np.unique(part))
-
-
 def predict(
     table: Table,
     model: Model | Path | str | None = None,
@@ -123,17 +112,7 @@ def write_predictions(
     table: Table, out: Path | str, model: Model | Path | str | None = None, *, force: bool = False, **options: Any
 ) -> int:
     """Write what `predict` returns, as Parquet if `out` is named so or else as CSV, and say how many rows that is."""
-    check_csv_name(out)
-    check_output(out, "buy predict", force=force)
-    predictions = predict(table, model, **options)
-    with writing(out, "buy predict", force=force) as scratch:
-        if scratch.suffix.lower() in (".parquet", ".pq"):
-            content = io.BytesIO()  # Polars would report a full disk as a fault of the Parquet format
-            predictions.write_parquet(content)
-            scratch.write_bytes(content.getvalue())
-        else:
-            write_csv(predictions, scratch)
-    return len(predictions)
+    return write_result(out, "buy predict", partial(predict, table, model, **options), force=force)
 
 
 def _spelled(baskets: np.ndarray) -> pl.Series:

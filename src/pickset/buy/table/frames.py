@@ -1,5 +1,7 @@
-"""A match table from a file or a frame, and its columns of items as counts."""
+"""A match table on its way through a command: read, taken in parts, its items counted, and a result written."""
 
+import io
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,9 +11,12 @@ import polars as pl
 from pickset.buy.catalogue import NAMES, to_counts
 from pickset.buy.game.spelling import parse_items
 from pickset.buy.table.files import SCHEMA, read_table, with_splits
+from pickset.buy.table.spreadsheet import check_csv_name, write_csv
 from pickset.errors import PicksetError
+from pickset.runs.outputs import check_output, writing
 
 type Table = pl.DataFrame | Path | str
+_PART = 20_000
 
 
 def as_table(table: Table) -> pl.DataFrame:
@@ -39,3 +44,25 @@ def item_counts(column: pl.Series) -> np.ndarray:
     held = column.name != "bought"
     packed = bytearray().join([_counts(items, held) for items in column.to_list()])
     return np.frombuffer(packed, np.int8).reshape(-1, len(NAMES))
+
+
+def in_parts(table: pl.DataFrame) -> Iterator[np.ndarray]:
+    """Row numbers, a few whole matches at a time, so that memory does not grow with the table."""
+    match = table["match"].rank("dense").to_numpy()
+    part = (np.cumsum(np.bincount(match)) // _PART)[match]
+    return (np.flatnonzero(part == index) for index in np.unique(part))
+
+
+def write_result(out: Path | str, command: str, make: Callable[[], pl.DataFrame], *, force: bool = False) -> int:
+    """Write the frame that `make` returns, as Parquet if `out` is named so or else as CSV, and count its rows."""
+    check_csv_name(out)
+    check_output(out, command, force=force)
+    result = make()
+    with writing(out, command, force=force) as scratch:
+        if scratch.suffix.lower() in (".parquet", ".pq"):
+            content = io.BytesIO()  # Polars would report a full disk as a fault of the Parquet format
+            result.write_parquet(content)
+            scratch.write_bytes(content.getvalue())
+        else:
+            write_csv(result, scratch)
+    return len(result)
