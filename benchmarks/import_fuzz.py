@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["pickset.buy"]):
     from pickset.buy.importers.log.server import read_log
     from pickset.buy.ledger import CLOCK, settle
     from pickset.buy.records.account import Account
-    from pickset.buy.table.files import parse_table
+    from pickset.buy.table import parse_table
     from pickset.errors import PicksetError
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

@@ -16,7 +16,7 @@ from pickset.buy.model import search
 from pickset.buy.model.metrics import f1
 from pickset.buy.model.store import load_model
 from pickset.buy.predict import forecast, predict
-from pickset.buy.table.files import REQUIRED
+from pickset.buy.table import REQUIRED
 from pickset.buy.table.frames import item_counts
 from pickset.buy.table.rounds import to_rounds
 from pickset.compute import threads

@@ -26,7 +26,7 @@ from pickset.buy.game.legality import Gifts, Wallet, open_wallets
 from pickset.buy.game.limits import MAX_ROUND
 from pickset.buy.game.spelling import parse_items, parse_money, parse_side
 from pickset.buy.model.features import Hidden
-from pickset.buy.table.files import SCHEMA
+from pickset.buy.table import SCHEMA
 from pickset.buy.table.frames import in_schema
 from pickset.buy.table.rounds import Rounds, after_buying, to_rounds
 from pickset.errors import PicksetError

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from pickset.cli.buy_options import CatalogueFile, overrides
-from pickset.cli.common import AsJson, group, print_json
+from pickset.cli.common import AsJson, Force, group, print_json
 
 if TYPE_CHECKING:
     from pickset.buy.records.account import Account
@@ -27,19 +27,21 @@ def import_(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read on this Dask cluster, which must see the same files.")
     ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a match table from demos, logs and exports.
 
-    Reads CS2 demos, server logs, cs2-demo-format exports, the paper's JSON and match tables, plain or packed (gz, bz2,
-    zst, xz, zip, tar). If some files cannot be read, each is named, the rest are imported and the exit code is 3.
+    Reads CS2 demos, server logs, exports of CS Demo Manager and in cs2-demo-format, the paper's JSON and match tables,
+    plain or packed (gz, bz2, zst, xz, zip, tar). To add to a table, give it as an input too. If some files cannot be
+    read, each is named, the rest are imported and the exit code is 3.
 
     Example: pickset buy import demos/ server.log.gz --out matches.csv
     """
     from pickset.buy.importers.bulk import import_matches
 
     account = import_matches(
-        paths, out, overrides=overrides(catalogue), workers=workers, scheduler=scheduler, quiet=False
+        paths, out, overrides=overrides(catalogue), workers=workers, scheduler=scheduler, quiet=False, force=force
     )
     _report(account, out, as_json)
 
@@ -51,6 +53,7 @@ def download(
     api: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of api.github.com.")] = None,
     raw: Annotated[str | None, typer.Option(metavar="URL", help="A mirror of raw.githubusercontent.com.")] = None,
     workers: Workers = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a match table from about 100 public CS2 maps.
@@ -61,7 +64,9 @@ def download(
     """
     from pickset.buy.importers.download import API, RAW, download_table
 
-    account = download_table(out, cache=cache, api=api or API, raw=raw or RAW, workers=workers, quiet=False)
+    account = download_table(
+        out, cache=cache, api=api or API, raw=raw or RAW, workers=workers, quiet=False, force=force
+    )
     _report(account, out, as_json)
 
 

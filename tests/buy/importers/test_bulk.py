@@ -121,7 +121,7 @@ def test_a_write_that_the_system_cuts_off_leaves_the_old_table(pickset, folder, 
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-    done = pickset("buy", "import", folder, "--out", out, preexec_fn=limit, env=environment)
+    done = pickset("buy", "import", folder, "--out", out, "--force", preexec_fn=limit, env=environment)
     assert (done.returncode, out.read_bytes()) == (1, b"old")
     assert "Cannot write" in done.stderr and "Traceback" not in done.stderr
 
@@ -129,13 +129,6 @@ def test_a_write_that_the_system_cuts_off_leaves_the_old_table(pickset, folder, 
 def test_a_log_is_never_overwritten_by_the_table(folder):
     with pytest.raises(PicksetError, match="not a match table"):
         import_matches(folder, folder / "may" / "1.log")
-
-
-def test_a_table_takes_new_matches_and_drops_repeats(folder, tmp_path):
-    (half := tmp_path / "half.log").write_bytes(played_match(2).bytes())
-    import_matches([half, folder / "may" / "1.log"], out := tmp_path / "t.csv")
-    account = import_matches([out, folder, half], out)
-    assert (account.matches, account.rounds, account.left_out) == (3, 9, {"matches given twice": 3})
 
 
 def test_different_matches_of_one_name_stay_apart(tmp_path):
@@ -156,7 +149,7 @@ def test_bombs_deep_nesting_and_huge_files_are_refused(tmp_path, monkeypatch):
     with pytest.raises(PicksetError, match="over 4 deep"):
         read_upload(nested)
     with pytest.raises(PicksetError, match="line of over"):
-        read_upload(LOG + bytes(3_000_000))
+        read_upload(LOG + b"x" * 3_000_000)
     monkeypatch.setattr(unpack, "MAX_MEMBERS", 3)
     for crowded in (zipped(dict.fromkeys("abcd", LOG)), played_match(13, players=2).bytes() * 4):
         with pytest.raises(PicksetError, match="over 3 files and matches"):

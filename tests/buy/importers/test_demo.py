@@ -71,6 +71,7 @@ class Parser:
             "is_alive": True,
             "is_coach_team": 3 * (player == 4),
             "team_rounds_total": 0,
+            "team_clan_name": "Red Foxes" if player < 2 else "",
         }
 
 
@@ -118,7 +119,23 @@ def test_a_purchase_without_an_event_is_read_from_the_inventory():
 
 def test_an_undated_demo_takes_the_prices_that_were_paid():
     table = table_of(Parser().play(1, [(50, 2, "M4A4", 3000, 2), (50, 3, "FAMAS", 2050, 3)]))
-    assert str(table["date"][0]) == "2024-05-23"
+    assert (table["date"][0], str(table["price_date"][0])) == (None, "2024-05-23")
+
+
+@pytest.mark.parametrize("lost", ["round_start", "round_freeze_end"])
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_lost_event_costs_no_round(lost, number):
+    parser = Parser().play(1, [(50, 0, "AK-47", 2700, 0)]).play(2, [(70, 2, "P250", 300, 2)]).play(3)
+    whole = table_of(parser)
+    parser.events.remove([event for event in parser.events if event[0] == lost][number - 1])
+    assert table_of(parser).equals(whole) and whole["team_name"].to_list()[:4] == ["Red Foxes"] * 2 + [None] * 2
+
+
+def test_an_old_demo_gives_the_winner_as_a_number():
+    parser = Parser().play(1).play(2)
+    for number, (_, end) in zip((0, 2, 3), (event for event in parser.events if event[0] == "round_end"), strict=True):
+        end["winner"] = number
+    assert table_of(parser).filter(player="[U:1:1]")["won"].to_list() == [1, 0]
 
 
 def test_plays_come_back_from_the_child_process(tmp_path, monkeypatch):

@@ -3,18 +3,20 @@
 import json
 
 import pytest
+from csdm_json import csdm
 from export_zip import export, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from paper_json import match
 
 from pickset.buy.importers.files import read_file
-from pickset.buy.table.files import SCHEMA, parse_table
+from pickset.buy.table import SCHEMA, parse_table
 
 ODD = [None, -1, 0, 3, 10**30, 1.5, float("nan"), float("inf"), True, "", " ", "\ud800", "AWP", "7", [], [None], {}]
 FORMATS = {
     "early paper": (lambda: match(9), lambda document: json.dumps(document).encode()),
     "final paper": (lambda: match(9, final=True), lambda document: json.dumps(document).encode()),
+    "CS Demo Manager": (csdm, lambda document: json.dumps(document).encode()),
     "export 2": (lambda: export(2, rounds=2), zipped),
     "export 3": (lambda: export(3, rounds=2), zipped),
 }

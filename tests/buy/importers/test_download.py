@@ -71,6 +71,17 @@ def test_the_command_builds_a_table_of_whole_maps(pickset, server, tmp_path):
     assert all(any(source.commit in path for source in download.SOURCES) for path, _ in server.requests)
 
 
+def test_a_table_that_the_user_has_changed_is_replaced_only_by_force(pickset, server, tmp_path):
+    server.download()
+    (out := tmp_path / "t.csv").write_bytes(edited := out.read_bytes().replace(b"de_nuke,", b"de_train,"))
+    with pytest.raises(PicksetError, match="column map"):
+        server.download()
+    assert out.read_bytes() == edited
+    places = ["--cache", tmp_path / "cache", "--api", server.url, "--raw", server.url]
+    assert pickset("buy", "download", "--out", out, "--force", *places).returncode == 0
+    assert set(read_table(out)["map"]) == {"de_nuke"}
+
+
 def test_the_cache_answers_a_second_run_and_is_mended_when_damaged(server, tmp_path):
     first = server.download()
     server.requests.clear()

@@ -7,6 +7,7 @@ from export_zip import export, zipped
 
 from pickset.buy.importers.bulk import read_matches, read_upload
 from pickset.buy.table import read_table
+from pickset.buy.table.rounds import to_rounds
 from pickset.errors import PicksetError
 
 
@@ -63,6 +64,37 @@ def test_both_versions_of_a_match_and_its_unpacked_folder_are_one_match(tmp_path
     assert table["date"][0] == datetime.date(2026, 5, 17)
 
 
+def test_version_2_overtime_gets_the_games_sides_winners_and_scores():
+    def rounds(version):
+        """The teams win in turn up to 12:12, A and then B win three each, and A wins the second overtime."""
+        members, score = export(version, rounds=34), {"A": 0, "B": 0}
+        true_sides = ["t"] * 12 + ["ct"] * 15 + ["t"] * 6 + ["ct"]
+        for this, side, winner in zip(members["rounds.json"], true_sides, "AB" * 12 + "AAABBB" + "AAAA", strict=True):
+            if version == 2 and 24 < this["roundNumber"] <= 30:
+                side, winner = {"t": "ct", "ct": "t"}[side], {"A": "B", "B": "A"}[winner]
+            this.update(teamASide=side, winnerTeamKey=f"team{winner}")
+            this.update(teamAScoreBefore=score["A"], teamBScoreBefore=score["B"])
+            score[winner] += 1
+        members["match.json"] = {"teamA": {"name": "Red Foxes"}, "teamB": {"name": "Blue Owls"}}
+        return read_upload(zipped(members)).table.select("team", "team_name", "side", "team_score", "won")
+
+    assert rounds(2).equals(rounds(3))
+    assert rounds(2).row(4 * 24) == ("A", "Red Foxes", "CT", 12, 1) and rounds(2).row(-4)[3:] == (18, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "date"), [("a.zip", None), ("2026-05-17.zip", None), ("2024-01-05.zip", "2024-01-05")]
+)
+def test_the_prices_paid_outrank_a_date_in_the_name_and_invent_none(name, date):
+    members = export()
+    for number in range(2, 8):
+        economy(members, number, 2).update(startMoney=5000, moneySpent=3750, primaryWeapon="M4A4", equipmentValue=3950)
+    table, account = read_upload(zipped(members), name)
+    assert account.known_share == 1 and table["date"].cast(pl.String)[0] == date
+    assert to_rounds(table).catalogues[0].price("m4a1") == 3100
+    assert ("dates that the prices paid contradict" in account.left_out) == name.startswith("2026")
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -82,7 +114,8 @@ def test_a_faulty_export_is_refused_with_its_cause(change, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "match"), [("v3-overtime", "m029"), ("v2", "m075"), ("v2-money-after-buying", "m004")]
+    ("name", "match"),
+    [("v3-overtime", "m029"), ("v2-overtime", "m029"), ("v2", "m075"), ("v2-money-after-buying", "m004")],
 )
 def test_real_exports_agree_with_the_benchmark_table(shared_data, name, match):
     def by_spending(table):
@@ -95,5 +128,6 @@ def test_real_exports_agree_with_the_benchmark_table(shared_data, name, match):
     assert both.height == ours.height == theirs.height
     assert ours["bought"].count() >= theirs["bought"].count()
     assert (both["bought"] == both["bought_right"]).mean() >= 0.97
-    for same in ("team", "side", "money", "team_score", "kills", "died", "won", "bomb_planted"):
+    fights = () if name == "v2-overtime" else ("kills", "died")  # This export has fewer kills than its version 3.
+    for same in ("team", "side", "money", "team_score", *fights, "won", "bomb_planted"):
         assert (both[same] == both[f"{same}_right"]).all()

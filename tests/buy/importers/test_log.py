@@ -261,13 +261,6 @@ def test_line_ends_and_prefixes_change_nothing(change):
     assert read_upload(change(text)).table.equals(read_upload(text).table)
 
 
-def test_a_log_without_money_lines_names_the_setting():
-    log = played_match(2)
-    log.lines = [line for line in log.lines if "money change" not in line]
-    with pytest.raises(PicksetError, match="mp_logmoney"):
-        read(log)
-
-
 ITEMS = ["p250", "hegrenade", "smokegrenade", "flashbang", "decoy", "deagle", "kevlar", "ak47"]
 
 
@@ -300,5 +293,5 @@ def test_a_mangled_log_gives_a_valid_table_or_a_message(tmp_path_factory, edits)
     with contextlib.suppress(PicksetError):
         table = read_upload("\n".join(lines).encode()).table
     if table is not None:
-        write_table(table, out := tmp_path_factory.getbasetemp() / "mangled.csv")
+        write_table(table, out := tmp_path_factory.getbasetemp() / "mangled.csv", force=True)
         assert read_table(out).equals(table)

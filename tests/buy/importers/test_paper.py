@@ -16,7 +16,12 @@ def read(document):
 def test_both_forms_give_the_purchases_at_2019_prices(final):
     table, account = read(match(33, final))
     assert sorted(set(table["round"])) == [*range(2, 16), *range(17, 31)]
-    assert (account.known_share, account.odd_prices, table["date"][0].year, table["game"][0]) == (1, {}, 2019, "csgo")
+    assert (account.known_share, account.odd_prices, table["price_date"][0].year, table["game"][0]) == (
+        1,
+        {},
+        2019,
+        "csgo",
+    )
     own = table.filter(player="x0").select("team", "side", "team_score", "bought", "spent", "points", "died", "won")
     assert own.row(0) == ("A", "T", 1, "flashbang;flashbang;galilar;kevlar", 3050, 2, 1, 1)
     assert own.row(-1) == ("A", "CT", 29, "famas;flashbang;flashbang;kevlar", 3300, 2, 1, 1)
@@ -46,22 +51,22 @@ def test_a_short_match_is_excluded_alone_or_in_a_list():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b'{"password": "hunter2"}', "missing or wrong"),
-        (b'{"1": {"teams": 1e999}}', "missing or wrong"),
+        (b'{"password": "hunter2"}', "no format that pickset reads"),
+        (b'{"1": {"teams": 1e999, "round_start_time": 0}}', "missing or wrong"),
         (b'{"1": {"teams"', "cut short"),
-        (b"[" * 200_000, "nested too deeply"),
-        (b"[]", "no finished round"),
+        (b'{"a":' * 2_000_000, "nested too deeply"),
+        (b"[]", "no format"),
     ],
     ids=range(5),
 )
 def test_other_json_gets_a_message_that_does_not_quote_it(content, cause):
     with pytest.raises(PicksetError, match=cause) as refusal:
         read_upload(content)
-    assert "hunter2" not in str(refusal.value)
+    assert "hunter2" not in str(refusal.value) and ("paper" in str(refusal.value)) == (b"round_start" in content)
 
 
 def test_the_six_real_files(shared_data):
     table, account = read_matches(shared_data / "samples" / "paper")
     assert (account.matches, account.rounds, account.failed, account.odd_prices) == (6, 143, {}, {})
     assert account.known_share > 0.85
-    assert set(table["date"].dt.year()) == {2019}
+    assert set(table["price_date"].dt.year()) == {2019} and set(table["date"]) == {None}

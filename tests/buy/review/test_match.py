@@ -3,7 +3,7 @@ import pytest
 from server_log import played_match
 
 from pickset.buy.review.match import review_match
-from pickset.buy.table.files import REQUIRED
+from pickset.buy.table import REQUIRED
 from pickset.errors import PicksetError
 
 FULL = {"T": "ak47;assaultsuit;flashbang;smokegrenade", "CT": "assaultsuit;flashbang;m4a1;smokegrenade"}

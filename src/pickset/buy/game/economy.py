@@ -70,6 +70,7 @@ class Outcome:
     spent: ArrayLike = 0  # (..., 2, P), as are the rest
     kill_awards: ArrayLike = 0  # the sum of `Catalogue.kill_award` over a player's kills
     team_kills: ArrayLike = 0
+    died_late: ArrayLike = False  # after the round was decided, which still pays the CTs
     handled_bomb: ArrayLike = False  # planted or defused it
 
 
@@ -109,7 +110,7 @@ def team_award(standing: Standing, outcome: Outcome, rules: Rules) -> np.ndarray
     # Ts who lose without a plant and are still alive have let the clock run out, and are paid nothing.
     paid = 1 - attacks * (1 - planted) * (1 - died)
     losing = paid * loss_bonus(standing.losses.count, rules)[..., None] + attacks * planted * rules.plant_bonus
-    dead_attackers = np.where(attacks, died, 0).sum((-2, -1), keepdims=True)
+    dead_attackers = np.where(attacks, died + outcome.died_late, 0).sum((-2, -1), keepdims=True)
     return np.where(won, winning, losing) + ~attacks * dead_attackers * rules.ct_kill_bonus
 
 

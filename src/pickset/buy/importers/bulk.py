@@ -12,11 +12,12 @@ from pickset.buy.importers import unpack
 from pickset.buy.importers.files import Reading, is_export_folder, read_file
 from pickset.buy.importers.repeats import join_matches
 from pickset.buy.records.account import Account
-from pickset.buy.table import write_table
-from pickset.buy.table.files import with_splits
-from pickset.buy.table.spreadsheet import check_csv_name
+from pickset.buy.table import SCHEMA, coverage, with_splits
+from pickset.buy.table.reading import read_bytes
+from pickset.buy.table.writing import check_destination, extend_table, with_earlier_splits, write_table
 from pickset.compute.workers import cores, executor
 from pickset.errors import PicksetError
+from pickset.runs.numbers import whole
 from pickset.runs.progress import progress_bar
 
 BYTES_PER_WORKER = 8_000_000
@@ -44,14 +45,14 @@ def read_matches(
     The table is as `read_table` returns one. Files that cannot be read are in `account.failed`, and if none can, that
     is a PicksetError. Large imports use `executor(workers, scheduler)`, so a script needs its `__main__` guard.
     """
-    table, account = combine(read_files(find_files(paths), overrides, workers, scheduler, quiet))
-    return Imported(with_splits(table), account)
+    table, account = combine(read_files(find_files(paths), overrides, workers, scheduler, quiet), overrides)
+    return Imported(with_splits(table.select(SCHEMA.names())), account)
 
 
 def read_upload(content: bytes, name: str = "The file", *, overrides: Overrides | None = None) -> Imported:
     """`read_matches` for one file's bytes. `name` appears in messages, and may give the date."""
-    table, account = combine([read_file(content, name, overrides)])
-    return Imported(with_splits(table), account)
+    table, account = combine([read_file(content, name, overrides)], overrides)
+    return Imported(with_splits(table.select(SCHEMA.names())), account)
 
 
 def import_matches(
@@ -62,23 +63,28 @@ def import_matches(
     workers: int | None = None,
     scheduler: str | None = None,
     quiet: bool = True,
+    force: bool = False,
 ) -> Account:
-    """`read_matches`, and then write the table to `out`, whole or not at all."""
-    check_destination(Path(out))
-    table, account = combine(read_files(find_files(paths), overrides, workers, scheduler, quiet))
-    write_table(table, out)
+    """`read_matches`, and then write the table to `out`, whole or not at all.
+
+    If `out` is among `paths`, or in one of those folders, the rest is added to it. Otherwise a file at `out` is
+    replaced only if nothing in it would be lost, or with `force`.
+    """
+    out, files = Path(out), find_files(paths)
+    others = [file for file in files if not (out.is_file() and file.exists() and file.samefile(out))]
+    content = read_bytes(out) if len(others) < len(files) else b""
+    season = [read_file(content, str(out), overrides)] if content else []
+    if season and (failures := season[0].account.failures()):
+        raise PicksetError(f"Nothing was written, since the table to add to cannot be read. {failures[0]}")
+    extending = bool(season) and unpack.kind_of(content[: unpack.HEAD]) == "table"
+    check_destination(out, force=force or extending)
+    readings = season + read_files(others, overrides, workers, scheduler, quiet)
+    table, account = combine(readings, overrides, extending=extending)
+    if extending:
+        extend_table(with_splits(table), out, content, force=force)
+    else:
+        write_table(with_earlier_splits(table, out), out, force=force)
     return account
-
-
-def check_destination(out: Path) -> None:
-    """`--out *.log`, or arguments in the wrong order, must not cost anyone a match."""
-    check_csv_name(out)
-    if out.is_dir():
-        raise PicksetError(f"{out} is a folder. Name a file for the table, such as {out / 'matches.csv'}.")
-    if out.is_file():
-        with out.open("rb") as file:
-            if unpack.kind_of(file.read(unpack.HEAD)) not in ("table", "empty", None):
-                raise PicksetError(f"{out} exists and is not a match table. Name another file for the table.")
 
 
 def find_files(paths: Paths) -> list[Path]:
@@ -111,8 +117,10 @@ def read_files(
     files: Sequence[Path], overrides: Overrides | None, workers: int | None, scheduler: str | None, quiet: bool
 ) -> list[Reading]:
     """One reading for each file, in order."""
-    if workers is None:
-        workers = min(cores(), MOST_WORKERS, len(files), max(1, sum(map(_effort, files)) // BYTES_PER_WORKER))
+    if workers is not None:
+        workers = whole("workers", workers, least=1, most=1024)
+    else:
+        workers = max(1, min(cores(), MOST_WORKERS, len(files), sum(map(_effort, files)) // BYTES_PER_WORKER))
     readings: list[Reading] = []
     with progress_bar("Importing", quiet=quiet or len(files) < 2) as show:
 
@@ -141,7 +149,8 @@ def _effort(file: Path) -> int:
     return file.stat().st_size * (10 if packed else 1) if file.is_file() else 0
 
 
-def combine(readings: Sequence[Reading]) -> Imported:
+def combine(readings: Sequence[Reading], overrides: Overrides | None = None, *, extending: bool = False) -> Imported:
+    """One table, with any columns of the users' own. If `extending`, it begins with all of the first reading."""
     account = Account()
     for reading in readings:
         account.add_notes(reading.account)
@@ -149,6 +158,7 @@ def combine(readings: Sequence[Reading]) -> Imported:
     if not frames:
         causes = account.failures() or ["There is nothing but hidden files. Give demos, logs, exports or tables."]
         raise PicksetError(causes[0] if len(causes) == 1 else "\n  ".join(["No file can be used.", *causes]))
-    table = join_matches(frames, account.left_out)
+    table = join_matches(frames, account.left_out, extending=extending)
     account.count(table)
+    account.incomplete = {match: str(held) for match, held in coverage(table, overrides).items() if not held.whole}
     return Imported(table, account)

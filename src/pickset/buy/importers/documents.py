@@ -1,6 +1,8 @@
 """JSON from someone else's program, checked against the fields that an importer needs."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -8,6 +10,15 @@ import msgspec
 from pickset.errors import PicksetError
 
 MAX_JSON_BYTES = 100_000_000
+MAX_ENTRIES = 500
+
+
+class Camel(msgspec.Struct, rename="camel", kw_only=True, gc=False):
+    """An object whose keys are in camelCase."""
+
+
+class InRound(Camel):
+    round_number: int
 
 
 def decode[T](content: bytes, shape: type[T], what: str, *, allow_nan: bool = False) -> T:
@@ -24,6 +35,20 @@ def decode[T](content: bytes, shape: type[T], what: str, *, allow_nan: bool = Fa
         raise PicksetError(f"Its JSON is nested too deeply, by hundreds of levels, to be {what}.") from error
     except ValueError as error:
         raise PicksetError(f"It is not {what}, or is cut short: it is not one whole JSON value in UTF-8.") from error
+
+
+def by_round[E: InRound](events: Iterable[E], most: int = MAX_ENTRIES) -> dict[int, list[E]]:
+    grouped = defaultdict(list)
+    for event in events:
+        grouped[event.round_number].append(event)
+        few(grouped[event.round_number], most)
+    return grouped
+
+
+def few[T](entries: list[T], most: int = MAX_ENTRIES) -> list[T]:
+    if len(entries) > most:
+        raise PicksetError(f"It has over {most:,} rounds, players, or events in a round, so it is not one match.")
+    return entries
 
 
 def _missing(_: str) -> Any:

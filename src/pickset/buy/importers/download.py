@@ -3,7 +3,6 @@
 import fnmatch
 import hashlib
 import http.client
-import time
 import urllib.error
 import urllib.parse
 import urllib.request
@@ -15,13 +14,14 @@ import filelock
 import msgspec
 import platformdirs
 import polars as pl
+import tenacity
 
-from pickset.buy.catalogue import load_catalogue
-from pickset.buy.importers.bulk import check_destination, combine, read_files
+from pickset.buy.importers.bulk import combine, read_files
 from pickset.buy.importers.unpack import MAX_BYTES
 from pickset.buy.records.account import Account
 from pickset.buy.records.plays import date_in
-from pickset.buy.table import write_table
+from pickset.buy.table import coverage
+from pickset.buy.table.writing import check_destination, with_earlier_splits, write_table
 from pickset.errors import PicksetError
 from pickset.runs.files import write_whole
 from pickset.runs.progress import progress_bar
@@ -31,6 +31,7 @@ RAW = "https://raw.githubusercontent.com"
 PAUSES = (0.5, 2, 8)
 """Seconds to wait before each retry."""
 TIMEOUT = 30
+_FAULTS = (OSError, ValueError, http.client.HTTPException)
 
 
 class Source(NamedTuple):
@@ -68,12 +69,14 @@ def download_table(
     sources: Sequence[Source] = SOURCES,
     workers: int | None = None,
     quiet: bool = True,
+    force: bool = False,
 ) -> Account:
     """Write the finished maps among the exports to `out`. `api` and `raw` can name a mirror of GitHub.
 
-    Nothing in `cache` is fetched again, and a file that was cut off carries on from where it stopped.
+    Nothing in `cache` is fetched again, and a file that was cut off carries on from where it stopped. A file at
+    `out` is replaced only if nothing in it would be lost, or with `force`.
     """
-    check_destination(Path(out))
+    check_destination(Path(out), force=force)
     for address in (api, raw):
         if not address.startswith(("http://", "https://")):
             raise PicksetError(f"{address} is not a web address. Begin it with https://.")
@@ -98,19 +101,12 @@ def download_table(
     if not any(reading.frames for reading in readings):
         raise PicksetError(f"None of the {len(readings)} exports is a whole map. Check the addresses.")
     table, account = combine(readings)
-    write_table(table, out)
+    write_table(with_earlier_splits(table, Path(out)), out, force=force)
     return account
 
 
 def _is_finished(match: pl.DataFrame) -> bool:
-    """The winner has 13 rounds, or 16, 19 and so on after overtime, and leads by two."""
-    rules = load_catalogue("cs2").rules
-    last = match.filter(pl.col("round") == pl.col("round").max(), pl.col("won") == 1)
-    if last.is_empty() or last["team_score"][0] is None or last["enemy_score"][0] is None:
-        return False
-    won, lost = last["team_score"][0] + 1, last["enemy_score"][0]
-    beyond = won - rules.half_rounds - 1
-    return beyond >= 0 and beyond % rules.overtime_half_rounds == 0 and won - lost >= 2
+    return all(held.finished for held in coverage(match).values())
 
 
 def _listing(source: Source, api: str, folder: Path) -> list[_Blob]:
@@ -170,16 +166,22 @@ def _git_hash(path: Path) -> str:
 
 
 def _retrying[T](fetch: Callable[[], T], url: str) -> T:
-    pauses = iter(PAUSES)
-    while True:
-        try:
-            return fetch()
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            lasting = isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code not in (408, 429)
-            pause = None if lasting else next(pauses, None)
-            if pause is None:
-                raise PicksetError(
-                    f"Cannot download {url}: {error}. Check the connection and the disk, then run the same command: "
-                    "it keeps what it has."
-                ) from error
-            time.sleep(pause)
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(_may_pass),
+        wait=lambda state: (*PAUSES, 0)[state.attempt_number - 1],
+        stop=tenacity.stop_after_attempt(len(PAUSES) + 1),
+        reraise=True,
+    )
+    try:
+        return retrying(fetch)
+    except _FAULTS as error:
+        raise PicksetError(
+            f"Cannot download {url}: {error}. Check the connection and the disk, then run the same command: "
+            "it keeps what it has."
+        ) from error
+
+
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, urllib.error.HTTPError):
+        return error.code >= 500 or error.code in (408, 429)
+    return isinstance(error, _FAULTS)

@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+import msgspec
 import polars as pl
 
 from pickset.buy.catalogue import Overrides
 from pickset.buy.importers import unpack
+from pickset.buy.importers.csdm.reader import read_csdm
 from pickset.buy.importers.demo.reader import read_demo
-from pickset.buy.importers.documents import MAX_JSON_BYTES
+from pickset.buy.importers.documents import MAX_JSON_BYTES, decode
 from pickset.buy.importers.export.members import ECONOMIES, MANIFEST
 from pickset.buy.importers.export.reader import read_export
 from pickset.buy.importers.log.server import read_log
@@ -24,7 +26,7 @@ from pickset.buy.importers.paper import read_paper
 from pickset.buy.ledger import settle
 from pickset.buy.records.account import Account, printable
 from pickset.buy.records.plays import Play
-from pickset.buy.table import files as table
+from pickset.buy.table import reading as table
 from pickset.errors import PicksetError
 
 _REFUSALS = {
@@ -32,7 +34,7 @@ _REFUSALS = {
     "rar": "It is a RAR archive. Unpack it first.",
     "7z": "It is a 7z archive. Unpack it first.",
     "empty": "It is empty. Copy it again.",
-    None: "It is not a CS2 demo, a server log, an export, the paper's JSON or a match table. Text must be UTF-8.",
+    None: "It is not a CS2 demo, a server log, an export or a match table. Text must be UTF-8.",
 }
 
 
@@ -116,13 +118,24 @@ class _Reader:
             with _on_disk(stream, path) as copy:
                 self.settle(read_demo(copy, name))
         elif kind == "log":
-            self.settle(read_log(stream))
+            self.settle(read_log(stream, self.overrides))
         elif kind == "json":
-            self.settle(read_paper(unpack.read_whole(stream, MAX_JSON_BYTES)))
+            self.settle(self.read_json(unpack.read_whole(stream, MAX_JSON_BYTES), name))
         elif kind == "table":
-            self.reading.frames.append(table.parse_table(unpack.read_whole(stream, table.MAX_BYTES)))
+            self.reading.frames.append(table.parse_table(unpack.read_whole(stream, table.MAX_BYTES), own_columns=True))
         else:
             raise PicksetError(_REFUSALS[kind])
+
+    def read_json(self, content: bytes, name: str) -> Iterable[Play]:
+        """Each format is known by keys of its own."""
+        if b'"demoFilePath"' in content or b'"playersBuy"' in content:
+            return read_csdm(content, name, self.overrides)
+        if b'"teams"' in content and b'"round_start' in content:
+            return read_paper(content)
+        if b'"cs2-demo-format/' in content:
+            raise PicksetError("It is one member of an export. Give the export's zip or its whole folder.")
+        decode(content, msgspec.Raw, "JSON")
+        raise PicksetError("It is JSON in no format that pickset reads. Give a demo, a server log or an export.")
 
     def read_member(self, open_: Callable[[], IO[bytes]], archive: str, member: str, depth: int) -> None:
         if not any(unpack.is_clutter(part) for part in member.split("/") if part not in (".", "..")):

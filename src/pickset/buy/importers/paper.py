@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 
 from pickset.buy.importers.documents import decode
-from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, Lead, Payment, Play, Setting, Turn, held_items, item_name
+from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, Clue, Payment, Play, Setting, Turn, held_items, item_name
 from pickset.errors import PicksetError
 
 SETTING = Setting("csgo", year=2019, tier="pro")
@@ -82,7 +82,7 @@ def read_paper(content: bytes) -> Iterator[Play]:
         plays = [_play(number, match) for number in sorted(match)]
         kept = [play for play in plays if play.state == "finished"]
         if len(kept) >= FEWEST_ROUNDS and len({turn.player for play in kept for turn in play.turns}) == PLAYERS:
-            kept[-1].ends_match = True
+            kept[0].begins_match = True
             yield from plays
         elif isinstance(found, list):
             yield from (dataclasses.replace(play, state="excluded") for play in plays)
@@ -101,8 +101,9 @@ def _play(number: int, match: _Match) -> Play:
         return Play(SETTING, number, [], state="excluded")
     play = Play(SETTING, number, [turn for turn in turns if turn])
     for key, team in this.teams.items():
-        if this.winner == (team.team_name or key) and team.players:
-            play.winner = _side(next(iter(team.players.values())))
+        if side := next(map(_side, team.players.values()), None):
+            play.team_names[side] = team.team_name
+            play.winner = side if this.winner == (team.team_name or key) else play.winner
     score = re.fullmatch(r"(\d\d?)vs(\d\d?)", this.score or "")
     if score and int(score[1]) + int(score[2]) == number - 1:
         play.scores = {"T": int(score[1]), "CT": int(score[2])}
@@ -138,8 +139,8 @@ def _turn(name: str, player: _Player, this: _Round, before: _Player | None, afte
         bought = [item for payment in turn.payments for item in payment.items]
     else:
         named = ((item_name(event.equip_name or ""), event.possibly_get_from is None) for event in timely)
-        turn.leads = [Lead(item, likely=new) for item, new in named if item]
-        bought = [lead.item for lead in turn.leads if lead.likely]
+        turn.clues = [Clue(item, likely=new) for item, new in named if item]
+        bought = [clue.item for clue in turn.clues if clue.likely]
     # The states list two flashbangs as one.
     flashes = turn.start_items.count("flashbang") + sum(
         item_name(text or "") == "flashbang" for event in timely for text in event.equip_names or [event.equip_name]

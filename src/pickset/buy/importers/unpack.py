@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from pickset.buy.importers.log.lines import looks_like_a_log
-from pickset.buy.table.files import PARQUET_MAGIC, SCHEMA
+from pickset.buy.table import REQUIRED
+from pickset.buy.table.reading import PARQUET_MAGIC
 from pickset.buy.table.spreadsheet import find_header
 from pickset.errors import PicksetError
 
@@ -52,12 +53,12 @@ def kind_of(head: bytes) -> str | None:
         return kind
     if head[257:262] == b"ustar":
         return "tar"
-    if looks_like_a_log(head):
-        return "log"
     text = head.decode("utf-8-sig", "replace").lstrip()
-    if text.startswith(("{", "[")):
-        return "json"
-    return "table" if find_header(text, SCHEMA) else None if text else "empty"
+    if find_header(text, REQUIRED) and not text.startswith(("{", "[")):
+        return "table"
+    if looks_like_a_log(text):
+        return "log"
+    return "json" if text.startswith(("{", "[")) else None if text else "empty"
 
 
 def is_clutter(name: str) -> bool:

@@ -9,7 +9,7 @@ from pickset.buy.game.limits import MAX_TEAM
 from pickset.buy.live.buyer import Purse
 from pickset.buy.live.feed import Post
 from pickset.buy.question import TEAM, Match, Player
-from pickset.buy.records.baskets import Basket, team_baskets
+from pickset.buy.records.baskets import ItemNames, team_baskets
 from pickset.buy.records.plays import OTHER_SIDE, player_id
 
 BUY_SECONDS = 20  # for which the shop stays open after freeze time
@@ -194,11 +194,11 @@ def _first_five(team: list[Purse]) -> list[Purse]:
     return [purse for purse in team if purse not in poorest]
 
 
-def _with_baskets(team: list[Purse], shop: Catalogue) -> Iterator[tuple[Purse, Basket | None]]:
+def _with_baskets(team: list[Purse], shop: Catalogue) -> Iterator[tuple[Purse, ItemNames | None]]:
     return zip(team, team_baskets([purse.turn for purse in team], shop), strict=True)
 
 
-def _row(number: int, played: _Round, purse: Purse, basket: Basket | None) -> dict[str, Any]:
+def _row(number: int, played: _Round, purse: Purse, basket: ItemNames | None) -> dict[str, Any]:
     """What the feed did not show whole is left unknown."""
     turn, whole = purse.turn, purse.from_start and purse.to_end
     return {

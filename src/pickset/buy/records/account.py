@@ -13,7 +13,7 @@ def printable(text: str) -> str:
 
 @dataclass
 class Account:
-    """Counts for a whole import. `failed` gives the cause for each file that could not be read."""
+    """Counts for a whole import. `failed` says why a file could not be read, and `incomplete` what a match lacks."""
 
     matches: int = 0
     rounds: int = 0
@@ -23,6 +23,8 @@ class Account:
     left_out: Counter[str] = field(default_factory=Counter)
     odd_prices: Counter[str] = field(default_factory=Counter)
     failed: dict[str, str] = field(default_factory=dict)
+    incomplete: dict[str, str] = field(default_factory=dict)
+    unknown_cash: int = 0
 
     def add_notes(self, other: Account) -> None:
         self.left_out.update(other.left_out)
@@ -32,6 +34,7 @@ class Account:
     def count(self, table: pl.DataFrame) -> None:
         self.matches, self.rounds = table["match"].n_unique(), table.n_unique(["match", "round"])
         self.rows, self.known_baskets = table.height, table["bought"].count()
+        self.unknown_cash = table["money"].null_count()
         self.known_share = self.known_baskets / self.rows
 
     def failures(self) -> list[str]:
@@ -44,11 +47,16 @@ class Account:
         ]
         if self.known_baskets < self.rows:
             lines.append("A basket is unknown where no single set of items accounts for the money spent.")
-        if self.left_out:
-            lines += ["Left out:", *(f"  {what}: {count:,}" for what, count in self.left_out.most_common())]
-        if self.odd_prices:
-            lines.append("Prices paid that disagree with the catalogue:")
-            lines += [f"  {what} ({count:,} times)" for what, count in self.odd_prices.most_common(20)]
-            if len(self.odd_prices) > 20:
-                lines.append(f"  and {len(self.odd_prices) - 20:,} more, which --json lists")
-        return "\n".join(lines)
+        if self.unknown_cash:
+            lines.append(f"Cash is unknown in {self.unknown_cash:,} of {self.rows:,} rows.")
+        lines += _section(
+            "Not whole matches:", [f"{printable(match)}: {lack}" for match, lack in self.incomplete.items()]
+        )
+        lines += _section("Left out:", [f"{what}: {count:,}" for what, count in self.left_out.most_common()])
+        odd = [f"{what} ({count:,} times)" for what, count in self.odd_prices.most_common()]
+        return "\n".join(lines + _section("Prices paid that disagree with the catalogue:", odd))
+
+
+def _section(title: str, entries: list[str], most: int = 20) -> list[str]:
+    more = [f"and {len(entries) - most:,} more, which --json lists"] * (len(entries) > most)
+    return [title, *(f"  {entry}" for entry in entries[:most] + more)] if entries else []

@@ -26,9 +26,11 @@ def split_matches(plays: Iterable[Play], left_out: Counter[str]) -> Iterator[lis
         fault = _fault(play)
         if fault:
             left_out["rounds that the paper excludes" if fault == "excluded" else f"{fault} rounds"] += 1
-        if fault and (fault != "unfinished" or play.number <= 1):
+        if fault in ("damaged", "unfinished") and play.number == 1 and play.winner:
+            openings = {}  # What follows a finished match is then a new one, and no backup of it.
+        if fault and (fault != "unfinished" or play.number <= 1 or (match and match[-1].ends_match)):
             continue
-        if match and _begins_another(match, play):
+        if match and _begins_another(match[-1], play, openings.get(play.number)):
             yield _without_coaches(match, left_out)
             match, openings = [], {}
         while match and match[-1].number >= play.number:
@@ -52,14 +54,23 @@ def _fault(play: Play) -> str | None:
     return "knife" if play.number == 1 and not armed else None
 
 
-def _begins_another(match: list[Play], play: Play) -> bool:
-    last = match[-1]
-    if last.ends_match or (last.setting.map and play.setting.map and last.setting.map != play.setting.map):
+def _begins_another(last: Play, play: Play, opening: Play | None) -> bool:
+    """`opening` is this match's first play of the same round, if it has one."""
+    if play.begins_match or (last.setting.map and play.setting.map and last.setting.map != play.setting.map):
+        return True
+    if last.ends_match and not (opening and _is_backup(opening, play, last)):
         return True
     if play.number > last.number:
         return bool(play.turns) and not _players(last) & _players(play)
     few_stayed = 2 * len(_players(last) & _players(play)) <= min(len(last.turns), len(play.turns))
     return few_stayed or (play.number == 1 and last.number > LONGEST_FALSE_START)
+
+
+def _is_backup(opening: Play, play: Play, last: Play) -> bool:
+    """Whether a round after game over takes the match up again, and is not a rematch that lacks its start."""
+    cash, restored = ({(turn.player, turn.money) for turn in one.turns} for one in (opening, play))
+    late = 2 * play.number > last.number
+    return play.number > 1 and opening.scores == play.scores and (late or 2 * len(cash & restored) > len(cash))
 
 
 def _players(play: Play) -> set[str]:
@@ -98,9 +109,9 @@ def _without_coaches(match: list[Play], left_out: Counter[str]) -> list[Play]:
 
 
 def team_letters(match: list[Play]) -> list[dict[str, str]]:
-    """For each play, the team on each side. A begins as T, and teams are followed by their players, not by rule."""
+    """For each play, the team on each side. Teams are followed by their players, not by rule."""
     team_of: dict[str, str] = {}
-    letters = {"T": "A", "CT": "B"}
+    letters = {match[0].side_of_a: "A", OTHER_SIDE[match[0].side_of_a]: "B"}
     found = []
     for play in match:
         if sum(_vote(turn, team_of, letters) for turn in play.turns) < 0:
@@ -108,6 +119,18 @@ def team_letters(match: list[Play]) -> list[dict[str, str]]:
         team_of |= {turn.player: letters[turn.side] for turn in play.turns}
         found.append(letters)
     return found
+
+
+def team_names(match: list[Play], letters: list[dict[str, str]]) -> dict[str, str]:
+    """By letter, the name that a team had in most rounds: a server can set it late, or swap it a round behind."""
+    votes = Counter(
+        (letter[side], text)
+        for play, letter in zip(match, letters, strict=True)
+        for side, name in play.team_names.items()
+        if (text := "".join(filter(str.isprintable, (name or "")[:100])).strip())
+    )
+    names = dict(team for team, _ in reversed(votes.most_common()))
+    return names if len(set(names.values())) == len(names) else {}
 
 
 def _vote(turn: Turn, team_of: dict[str, str], letters: dict[str, str]) -> int:

@@ -18,6 +18,7 @@ SLOT = {
     for name, item in ITEMS.items()
 } | {"helmet": "equipment"}
 FIRE = frozenset({"molotov", "incgrenade"})
+OWN_FIRE = {"T": "molotov", "CT": "incgrenade"}
 _FIRST_STEAM_ID = 76561197960265728
 
 
@@ -28,7 +29,7 @@ class Payment(NamedTuple):
     dollars: int
 
 
-class Lead(NamedTuple):
+class Clue(NamedTuple):
     """Something that a player may have paid for. `dollars` is None where the file gives no price."""
 
     item: str
@@ -36,12 +37,20 @@ class Lead(NamedTuple):
     likely: bool = True
 
 
+class Pickup(NamedTuple):
+    """Something that came into a player's hands. `weight` says how likely they paid for it: below 0, likely not."""
+
+    item: str
+    weight: int
+
+
 @dataclass(slots=True)
 class Turn:
     """One player in one play of a round.
 
-    A file gives the purchases exactly (`payments`), or mixed with refunds and pick-ups (`leads`), or not at all, and
-    then they are worked out from the two inventories. `seen` is what the player is proved to have held after buying.
+    A file gives the purchases exactly (`payments`), or without prices (`receipts`), or mixed with refunds (`clues`), or
+    as whoever received them (`pickups`), or not at all, and then they are worked out from the two inventories.
+    `seen` is what the player is proved to have held after buying.
     `sure` is false if `carried` is a best guess, or was read before buying ended; no basket is then drawn from it.
     """
 
@@ -54,20 +63,33 @@ class Turn:
     carried: list[str] | None = None
     sure: bool = True
     payments: list[Payment] | None = None
-    leads: list[Lead] | None = None
+    clues: list[Clue] | None = None
     seen: list[str] = field(default_factory=list)
     kills: int | None = 0
     points: int | None = 0
     died: bool | None = False
+    pickups: list[Pickup] | None = None
+
+    # For cash to be rebuilt from.
+    receipts: list[str] = field(default_factory=list)
+    armour: int | None = None  # as the round began, out of 100
+    killed_with: list[str] = field(default_factory=list)
+    team_kills: int = 0
+    handled_bomb: bool = False
+    earnings_known: bool = True
+    outlived_round: bool = False  # died only after it was decided
 
     def score(self, points: int, kills: int = 0) -> None:
         self.kills, self.points = (self.kills or 0) + kills, (self.points or 0) + points
 
-    def fall(self, killer: Turn | None, assister: Turn | None) -> None:
+    def fall(self, killer: Turn | None, assister: Turn | None, weapon: str = "") -> None:
         """This player died. Killing a team-mate earns nothing."""
         self.died = True
         if killer and killer.side != self.side:
             killer.score(2, kills=1)
+            killer.killed_with.append(weapon)
+        elif killer and killer is not self:
+            killer.team_kills += 1
         if assister and assister.side != self.side:
             assister.score(1)
 
@@ -87,7 +109,8 @@ class Setting:
 class Play:
     """One attempt at a round; after a restart or a restored backup a number is played again.
 
-    `scores` is by side, before the round. `clock` tells apart matches that are alike in everything else.
+    `scores`, from before the round, and `team_names` are by side.
+    `clock` tells apart matches that are alike in everything else.
     """
 
     setting: Setting
@@ -97,14 +120,20 @@ class Play:
     scores: dict[str, int] | None = None
     bomb_planted: bool | None = None
     state: Literal["finished", "warm-up", "unfinished", "damaged", "excluded"] = "finished"
-    ends_match: bool = False
+    begins_match: bool = False
+    ends_match: bool = False  # the file says that the game was over
     clock: str | None = None
+    team_names: dict[str, str | None] = field(default_factory=dict)
+    side_of_a: str = "T"  # counts in a match's first play
+    bomb_exploded: bool = False
+    cash_logged: bool = True
 
-    def bomb(self, by: Turn | None) -> None:
-        """The bomb was planted or defused."""
+    def bomb(self, by: Turn | None, paid: Turn | None = None) -> None:
+        """The bomb was planted or defused. The award is `paid` to another if a bot had been taken over."""
         self.bomb_planted = True
         if by:
             by.score(2)
+            (paid or by).handled_bomb = True
 
 
 item_name = lru_cache(maxsize=1024)(lookup)
@@ -125,6 +154,16 @@ def held_items(
     worn = [name for name, has in (("kevlar", kevlar), ("helmet", helmet), ("defuser", defuser)) if has]
     named = (item_name(text) for text in weapons if text)
     return [name for name in named if name and name not in ("kevlar", "assaultsuit", "helmet", "defuser")] + worn
+
+
+def with_item(held: list[str], item: str) -> list[str]:
+    """An inventory after taking an item. A gun takes the place of the one in its slot."""
+    slot = SLOT[item]
+    if slot in ("primary", "pistol"):
+        return [*(other for other in held if SLOT[other] != slot), item]
+    if item == "assaultsuit":
+        return with_item(with_item(held, "kevlar"), "helmet")
+    return [*held, item] if held.count(item) < (2 if item == "flashbang" else 1) else held
 
 
 def player_id(account: str, name: str) -> str:

@@ -88,9 +88,9 @@ def inventory(cell: str) -> str:
     return ";".join(sorted([*(name for name in names if name not in armour), *armour.intersection(names)]))
 
 
-def date_reader(cells: Iterable[str]) -> Callable[[str], datetime.date]:
+def date_reader(column: Iterable[str]) -> Callable[[str], datetime.date]:
     """A reader for a column of dates. The column as a whole says whether 03/04/2026 has its day or its month first."""
-    readings = [(cell, _date(cell, _DAY_FIRST), _date(cell, _MONTH_FIRST)) for cell in cells]
+    readings = [(cell, _date(cell, _DAY_FIRST), _date(cell, _MONTH_FIRST)) for cell in column]
     day_first = any(day and not month for _, day, month in readings)
     month_first = any(month and not day for _, day, month in readings)
     by_cell = {cell: (day, month) for cell, day, month in readings}

@@ -10,7 +10,7 @@ import polars as pl
 
 from pickset.buy.catalogue import NAMES, to_counts
 from pickset.buy.game.spelling import parse_items
-from pickset.buy.table.files import SCHEMA, read_table, with_splits
+from pickset.buy.table import SCHEMA, read_table, with_splits
 from pickset.buy.table.spreadsheet import check_csv_name, write_csv
 from pickset.errors import PicksetError
 from pickset.runs.outputs import check_output, writing

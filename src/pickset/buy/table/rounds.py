@@ -98,7 +98,7 @@ class Rounds:
 def to_rounds(table: pl.DataFrame, overrides: Overrides | None = None) -> Rounds:
     """The arrays of a table with at least one row. The order of its rows changes nothing but the order of these."""
     shops: dict[Catalogue, int] = {}
-    days = list(zip(table["game"].to_list(), table["date"].to_list(), strict=True))
+    days = list(zip(table["game"].to_list(), table["price_date"].fill_null(table["date"]).to_list(), strict=True))
     shop_on = {
         day: shops.setdefault(load_catalogue(day[0] or "cs2", day[1], overrides), len(shops))
         for day in dict.fromkeys(days)

@@ -6,6 +6,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
@@ -13,8 +14,8 @@ import polars as pl
 from pickset.errors import PicksetError
 from pickset.runs.files import replacing
 
-LINE = "line"
-"""The column in which `read_cells` says where each row stands in the file."""
+LINE = "pickset line"
+"""The column in which `read_sheet` says where each row stands in the file."""
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50
@@ -40,19 +41,45 @@ def find_header(text: str, columns: Collection[str]) -> tuple[int, str] | None:
     return found
 
 
-def pick_columns(headings: list[str], columns: Collection[str]) -> dict[str, int]:
-    """Where each of `columns` stands among `headings`."""
-    names = {column_key(name): name for name in columns}
-    places: dict[str, int] = {}
-    for place, heading in enumerate(headings):
-        name = names.get(column_key(heading))
-        if name and places.setdefault(name, place) != place:
+def name_columns(headings: list[str], columns: Collection[str]) -> list[str]:
+    """A distinct name for each heading: its name among `columns`, or else its own, or else one from its place."""
+    known = {column_key(name): name for name in columns}
+    names: dict[str, None] = {}
+    for place, heading in enumerate(headings, 1):
+        name = known.get(column_key(heading), heading)
+        if name in names and name in columns:
             raise PicksetError(f"Two columns are called {name}. Delete or rename one.")
-    return places
+        while not name or name in names:
+            name = f"{name} column {place}".strip()
+        names[name] = None
+    return list(names)
 
 
-def read_cells(content: bytes, columns: Collection[str]) -> pl.DataFrame:
-    """Those of `columns` that the file has, as text, plus `LINE`. Title rows and empty rows are skipped."""
+@dataclass(frozen=True)
+class Sheet:
+    """A CSV file as it stands. `rows` has `LINE`, and then the text under each of `headings`, by `name_columns`."""
+
+    rows: pl.DataFrame
+    headings: list[str]
+    above: str = ""  # title rows
+    separator: str = ","
+
+    def plain(self) -> pl.DataFrame:
+        """The rows, without the apostrophes that `as_text` adds."""
+        return self.rows.with_columns(pl.exclude(LINE).str.replace(f"^'({_FORMULA})", "$1"))
+
+    def save(self, path: Path) -> None:
+        """A byte-order mark is written only if there is non-ASCII text, which Excel would garble without one."""
+        head = io.StringIO()
+        head.write(self.above)
+        csv.writer(head, delimiter=self.separator, lineterminator="\n").writerow(self.headings)
+        rows = self.rows.drop(LINE, strict=False).with_columns(pl.col(pl.String).replace("", None))
+        text = head.getvalue() + rows.write_csv(include_header=False, separator=self.separator)
+        path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def read_sheet(content: bytes, columns: Collection[str]) -> Sheet:
+    """The headings are the early row that names most of `columns`. Empty rows are skipped."""
     header = find_header(content[:65536].decode("utf-8-sig", "replace"), columns)
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", newline="")
     try:
@@ -62,22 +89,23 @@ def read_cells(content: bytes, columns: Collection[str]) -> pl.DataFrame:
                 f"No row among the first {_HEADER_WITHIN} names the columns (match, round, team, player, ...). "
                 "Give a match table; `pickset buy import` makes one from logs and demos."
             )
-        reader = csv.reader(itertools.islice(lines, header[0], None), delimiter=header[1], skipinitialspace=True)
+        above = "".join(itertools.islice(lines, header[0]))
+        reader = csv.reader(lines, delimiter=header[1], skipinitialspace=True)
         headings = next(reader)
-        places = pick_columns(headings, columns)
+        names = name_columns(headings, columns)
         numbered = ((header[0] + reader.line_num, row) for row in reader)
         rows = _full_rows(numbered, len(headings), ends_cleanly=content.endswith((b"\n", b"\r")))
-        schema = pl.Schema({LINE: pl.Int64} | dict.fromkeys(places, pl.String))
+        schema = pl.Schema({LINE: pl.Int64} | dict.fromkeys(names, pl.String))
         parts = [schema.to_frame()]
         while batch := list(itertools.islice(rows, _BATCH)):
-            numbers, cells = zip(*batch, strict=True)
-            by_place = list(zip(*cells, strict=False))
-            parts.append(pl.DataFrame({LINE: numbers} | {name: by_place[at] for name, at in places.items()}, schema))
+            numbers, texts = zip(*batch, strict=True)
+            by_name = dict(zip(names, zip(*texts, strict=False), strict=False))
+            parts.append(pl.DataFrame({LINE: numbers} | by_name, schema))
     except UnicodeDecodeError as error:
         raise PicksetError('It is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".') from error
     except csv.Error as error:
         raise PicksetError(f"It is not valid CSV: {error}. Look for a quote that is never closed.") from error
-    return pl.concat(parts).with_columns(pl.exclude(LINE).str.replace(f"^'({_FORMULA})", "$1"))
+    return Sheet(pl.concat(parts), headings, above, header[1])
 
 
 def _full_rows(
@@ -103,15 +131,21 @@ def check_csv_name(path: Path | str) -> None:
         raise PicksetError(f"pickset writes no workbook such as {path}. Give a .csv name, which spreadsheets open.")
 
 
-def write_csv(frame: pl.DataFrame, path: Path | str) -> None:
-    """Write any frame as CSV, whole or not at all.
+def as_text(frame: pl.DataFrame, *, numbers: Collection[str] = ()) -> pl.DataFrame:
+    """Text that a spreadsheet would run (`=1+1`) gets the leading apostrophe that marks text there.
 
-    Text that a spreadsheet would run (`=1+1`) gets the leading apostrophe that marks text there, and `read_cells` takes
-    it off again. A byte-order mark is written only if there is non-ASCII text, which Excel would garble without one.
+    In the columns `numbers`, `-0.5` is left as the number that it is.
     """
+
+    def marked(column: pl.Series) -> pl.Series:
+        safe = column.str.replace(f"^({_FORMULA})", "'$1")
+        return column.zip_with(column.str.contains(r"^[-+][\d.,]*%?$"), safe) if column.name in numbers else safe
+
+    return frame.with_columns(marked(column) for column in frame if column.dtype == pl.String)
+
+
+def write_csv(frame: pl.DataFrame, path: Path | str) -> None:
+    """Write any frame as CSV that is safe to open in a spreadsheet, whole or not at all."""
     check_csv_name(path)
-    text = pl.col(pl.String)
-    safe = frame.with_columns(text.str.replace(f"^({_FORMULA})", "'$1").replace("", None))
-    beyond_ascii = any(column.str.contains(r"[^\x00-\x7f]").any() for column in safe.select(text))
-    with replacing(Path(path)) as scratch, scratch.open("wb") as file:
-        safe.write_csv(file, include_bom=beyond_ascii)
+    with replacing(Path(path)) as scratch:
+        Sheet(as_text(frame), frame.columns).save(scratch)

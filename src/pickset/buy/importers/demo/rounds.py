@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, Lead, Play, Setting, Turn, held_items, item_name, player_id
+from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, Clue, Play, Setting, Turn, held_items, item_name, player_id
 
 EVENTS = [
     "round_start",
@@ -31,8 +31,12 @@ PROPS = [
     "is_alive",
     "is_coach_team",
     "team_rounds_total",
+    "team_clan_name",
 ]
 BUY_TICKS = 20 * 64
+FREEZE_TICKS = 15 * 64
+PAUSE_TICKS = 3 * 64
+"""The least time from one round's result to the start of the next."""
 SPAWN_TICKS = 16
 """Inventories are read within a quarter of a second of the round's start, which is after the reset at half time."""
 GAP = 4
@@ -50,8 +54,10 @@ class _Window:
 
     def __post_init__(self) -> None:
         self.live = next(iter(self.events["round_freeze_end"]), None)
-        ends = (end for end in self.events["round_end"] if self.live and end["tick"] > self.live["tick"])
-        self.end = next((end for end in ends if end.get("winner") in ("T", "CT")), None)
+        earliest = self.live["tick"] if self.live else self.start["tick"] + FREEZE_TICKS + GAP
+        self.end = next((end for end in self.events["round_end"] if end["tick"] > earliest and _winner(end)), None)
+        if self.end and not self.live:  # The event is lost, and by this time most have bought and nobody has earned.
+            self.live = self.start | {"tick": self.start["tick"] + FREEZE_TICKS}
 
     def moments(self) -> tuple[int, int, list[Row]]:
         """The tick at which freeze time ends, one by which buying is over, and the purchases up to then."""
@@ -75,7 +81,7 @@ def read_plays(parser: Any) -> list[Play]:
     setting = Setting("cs2", parser.parse_header().get("map_name"))
     # An event that never happened is absent from the answer.
     events = {name: _rows(frame) for name, frame in parser.parse_events(EVENTS, other=RULES)}
-    starts = sorted({row["tick"]: row for row in events.get("round_start", [])}.items())
+    starts = sorted({row["tick"]: row for row in [*_lost_starts(events), *events.get("round_start", [])]}.items())
     windows = [
         _Window(start, {name: [row for row in events.get(name, []) if tick <= row["tick"] < stop] for name in EVENTS})
         for (tick, start), stop in zip(starts, [*(tick for tick, _ in starts[1:]), 2**31], strict=False)
@@ -86,6 +92,26 @@ def read_plays(parser: Any) -> list[Play]:
         for row in _rows(parser.parse_ticks(PROPS, ticks=ticks)):
             states[row["tick"]][_who(row)] = row
     return [_play(window, states, setting) for window in windows]
+
+
+def _lost_starts(events: dict[str, list[Row]]) -> Iterator[Row]:
+    """A freeze time with no `round_start` since the last result is taken to begin just before its first purchase."""
+    starts, ends, lives, purchases = (
+        [row["tick"] for row in events.get(name, [])]
+        for name in ("round_start", "round_end", "round_freeze_end", "item_purchase")
+    )
+    for live, tick in zip(events.get("round_freeze_end", []), lives, strict=True):
+        since = max((earlier for earlier in ends + lives if earlier < tick), default=0)
+        if not any(since <= start <= tick for start in starts):
+            earliest = since + PAUSE_TICKS if any(earlier < tick for earlier in lives) else min(since, 1)
+            first = min((bought for bought in purchases if earliest <= bought <= tick), default=tick)
+            yield live | {"tick": max(first - SPAWN_TICKS - 1, min(first, earliest))}
+
+
+def _winner(end: Row) -> str | None:
+    """Demos from before February 2024 give the team's number."""
+    winner = end.get("winner")
+    return winner if winner in ("T", "CT") else SIDE_OF_TEAM_NUMBER.get(winner or 0)
 
 
 def _rows(frame: Any) -> list[Row]:
@@ -117,7 +143,7 @@ def _play(window: _Window, states: dict[int, dict[str, Row]], setting: Setting) 
     def seen(who: str, first: int, count: int = GAP) -> list[Row]:
         return [states[tick][who] for tick in range(first, first + count) if who in states[tick]]
 
-    play.winner, scores, turns = window.end["winner"], {}, {}
+    play.winner, scores, turns = _winner(window.end), {}, {}
     for who, ready in next(filter(None, (states[live + late] for late in range(GAP))), {}).items():
         side = SIDE_OF_TEAM_NUMBER.get(ready.get("team_num") or 0)
         if not side or ready.get("is_coach_team") or not ready.get("is_alive"):
@@ -131,7 +157,8 @@ def _play(window: _Window, states: dict[int, dict[str, Row]], setting: Setting) 
             turn.money = int(ready["balance"] + ready["cash_spent_this_round"])
         turn.start_items = _before_buying([*seen(who, window.start["tick"] + 1, SPAWN_TICKS), ready], own)
         turn.carried = turn.seen = _items(last)
-        turn.leads = list(_leads(own, turn.carried))
+        turn.clues = list(_clues(own, turn.carried))
+        play.team_names[side] = ready.get("team_clan_name")
         if ready.get("team_rounds_total") is not None:
             scores[side] = int(ready["team_rounds_total"])
     play.turns, play.scores = list(turns.values()), scores if len(scores) == 2 else None
@@ -143,13 +170,13 @@ def _play(window: _Window, states: dict[int, dict[str, Row]], setting: Setting) 
     return play
 
 
-def _leads(purchases: Iterable[Row], carried: list[str]) -> Iterator[Lead]:
+def _clues(purchases: Iterable[Row], carried: list[str]) -> Iterator[Clue]:
     """A refund moves the later entries up, and they are reported again. So a copy that is not in hand is doubtful."""
     copies = Counter[str]()
     for row in purchases:
         if row.get("cost") and (item := item_name(row.get("item_name") or "")):
             copies[item] += not row.get("was_sold")
-            yield Lead(item, int(row["cost"]), not row.get("was_sold") and copies[item] <= max(1, carried.count(item)))
+            yield Clue(item, int(row["cost"]), not row.get("was_sold") and copies[item] <= max(1, carried.count(item)))
 
 
 def _before_buying(states: list[Row], purchases: Iterable[Row]) -> list[str]:

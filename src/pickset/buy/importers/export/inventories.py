@@ -7,14 +7,14 @@ from itertools import combinations_with_replacement, groupby
 
 from pickset.buy.catalogue import ITEMS, Catalogue
 from pickset.buy.importers.export.members import Economy, Track
-from pickset.buy.records.plays import FIRE, SLOT, held_items, item_name
+from pickset.buy.records.baskets import worth
+from pickset.buy.records.plays import FIRE, OWN_FIRE, SLOT, held_items, item_name
 
 GRENADES = tuple(name for name, slot in SLOT.items() if slot == "grenade")
-OWN_FIRE = {"T": "molotov", "CT": "incgrenade"}
 
 
 @dataclass
-class Doings:
+class Activity:
     """What one player was seen to do in a round. `drawn` is in order, up to death."""
 
     track: Track
@@ -22,19 +22,19 @@ class Doings:
     thrown: list[str]
 
 
-def doings(track: Track, weapons: list[str], thrown: list[str], side: str) -> Doings:
+def activity(track: Track, weapons: list[str], thrown: list[str], side: str) -> Activity:
     held = (index for index, _ in groupby(index for index, hp in zip(track.weapon, track.hp, strict=False) if hp))
     drawn = [name for index in held if 0 <= index < len(weapons) and (name := item_name(weapons[index]))]
     # Every fire is exported as a molotov.
     fire = next((name for name in drawn if name in FIRE), OWN_FIRE[side])
-    return Doings(track, drawn, [fire if name in FIRE else name for name in held_items(thrown)])
+    return Activity(track, drawn, [fire if name in FIRE else name for name in held_items(thrown)])
 
 
-def loadout(economy: Economy, side: str, start: list[str], seen: Doings, shop: Catalogue) -> tuple[list[str], bool]:
+def loadout(economy: Economy, side: str, start: list[str], seen: Activity, shop: Catalogue) -> tuple[list[str], bool]:
     """What the player held after buying, and whether that is sure."""
     guns = [economy.primary_weapon, economy.secondary_weapon]
     items = held_items(guns, economy.has_armor, economy.has_helmet, economy.has_defuse_kit)
-    value = sum(shop.price(name) - shop.price("kevlar") * (name == "helmet") for name in items)
+    value = worth(items, shop)
     left, zeus = economy.equipment_value - value, shop.price("taser")
 
     options = _grenade_sets(economy.grenade_count)
@@ -70,7 +70,7 @@ def _grenade_sets(count: int) -> list[tuple[str, ...]]:
     return list(filter(fits, combinations_with_replacement(GRENADES, count))) if 0 <= count <= 5 else []
 
 
-def survivors_items(carried: list[str], seen: Doings) -> list[str]:
+def survivors_items(carried: list[str], seen: Activity) -> list[str]:
     """What a survivor takes into the next round: the last guns drawn, the armour and the unthrown grenades."""
     guns = {SLOT[name]: name for name in carried + seen.drawn if SLOT[name] in ("primary", "pistol")}
     gear = {name for name in carried + seen.drawn if SLOT[name] == "equipment"}

@@ -1,53 +1,52 @@
 """The members of a cs2-demo-format export that bear on buying. Version 2 names a player by id, version 3 by index."""
 
+# ruff: noqa: RUF012 (msgspec copies an empty default)
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-import msgspec
-
-from pickset.buy.importers.documents import decode
+from pickset.buy.importers.documents import Camel, InRound, by_round, decode, few
 from pickset.errors import PicksetError
 
 MANIFEST = "manifest.json"
 ECONOMIES = "player-economies.json"
 VERSIONS = ("2", "3")
-MAX_ENTRIES = 500
 
 
-class _Camel(msgspec.Struct, rename="camel", kw_only=True, gc=False):
-    pass
-
-
-class _Demo(_Camel):
+class _Demo(Camel):
     source_file_name: str | None = None
 
 
-class _Manifest(_Camel):
+class _Manifest(Camel):
     schema_version: str
     map_name: str | None = None
     demo: _Demo | None = None
     files: dict[str, str | None] = {}
 
 
-class Member(_Camel):
+class _Team(Camel):
+    name: str | None = None
+
+
+class _Match(Camel):
+    team_a: _Team | None = None
+    team_b: _Team | None = None
+
+
+class Member(Camel):
     steam_id64: str
     team_key: str
     name: str | None = None
 
 
-class Round(_Camel):
+class Round(Camel):
     round_number: int
     team_a_side: Literal["t", "ct"]
     team_a_score_before: int
     team_b_score_before: int
     winner_team_key: str | None = None
-
-
-class InRound(_Camel):
-    round_number: int
 
 
 class Economy(InRound):
@@ -86,7 +85,7 @@ class Throw(InRound):
     thrower_index: int | None = None
 
 
-class Track(_Camel):
+class Track(Camel):
     """One player through one round, from the end of freeze time. `weapon` indexes `Export.weapons`."""
 
     hp: list[int] = []
@@ -102,7 +101,7 @@ class _ReplayRound(InRound):
     players: list[Track]
 
 
-class _Replay(_Camel):
+class _Replay(Camel):
     weapon_dict: list[str] = []
     rounds: list[_ReplayRound] = []
 
@@ -111,6 +110,8 @@ class _Replay(_Camel):
 class Export:
     """Events are by round number."""
 
+    version: int
+    team_names: dict[str, str | None]
     map: str | None
     demo_name: str
     members: list[Member]
@@ -146,29 +147,19 @@ def load_export(read: Callable[[str], bytes | None]) -> Export:
         return default
 
     replay = member("replay", "replay.json", _Replay, _Replay())
+    match = member("match", "match.json", _Match, _Match())
+    rounds = {one.round_number: one for one in few(member("rounds", "rounds.json", list[Round]))}
     return Export(
-        manifest.map_name,
-        (manifest.demo and manifest.demo.source_file_name) or "",
-        _few(member("players", "players.json", list[Member])),
-        list({one.round_number: one for one in _few(member("rounds", "rounds.json", list[Round]))}.values()),
-        _by_round(member("playerEconomies", ECONOMIES, list[Economy])),
-        _by_round(member("kills", "kills.json", list[Kill])),
-        _by_round(member("bombs", "bombs.json", list[Bomb], [])),
-        _by_round(member("grenades", "grenades.json", list[Throw], [])),
-        defaultdict(list, {one.round_number: _few(one.players) for one in replay.rounds}),
-        replay.weapon_dict,
+        version=int(version[1]),
+        team_names={key: team.name for key, team in (("teamA", match.team_a), ("teamB", match.team_b)) if team},
+        map=manifest.map_name,
+        demo_name=(manifest.demo and manifest.demo.source_file_name) or "",
+        members=few(member("players", "players.json", list[Member])),
+        rounds=[rounds[number] for number in sorted(rounds)],
+        economies=by_round(member("playerEconomies", ECONOMIES, list[Economy])),
+        kills=by_round(member("kills", "kills.json", list[Kill])),
+        bombs=by_round(member("bombs", "bombs.json", list[Bomb], [])),
+        throws=by_round(member("grenades", "grenades.json", list[Throw], [])),
+        tracks=defaultdict(list, {one.round_number: few(one.players) for one in replay.rounds}),
+        weapons=replay.weapon_dict,
     )
-
-
-def _by_round[E: InRound](events: Iterable[E]) -> dict[int, list[E]]:
-    grouped = defaultdict(list)
-    for event in events:
-        grouped[event.round_number].append(event)
-        _few(grouped[event.round_number])
-    return grouped
-
-
-def _few[T](entries: list[T]) -> list[T]:
-    if len(entries) > MAX_ENTRIES:
-        raise PicksetError(f"It has over {MAX_ENTRIES} rounds, players, or events in a round, so it is not one match.")
-    return entries

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pickset.buy.catalogue import DEFAULT_PISTOL
-from pickset.buy.records.plays import FIRE, SLOT, Payment, Turn, item_name
+from pickset.buy.records.plays import FIRE, SLOT, Payment, Turn, item_name, with_item
 
 # Pick-up and drop lines call these guns by the name of the gun that they replace in the loadout.
 BASE_GUN = {
@@ -28,6 +28,8 @@ class Player:
     balance: int | None = None
     respawns: bool = True
     last_seen: int = 0
+    armour: int = 0
+    tag: str = ""  # at the last purchase
     turn: Turn | None = None
     opened: bool = False
     spawning: bool = False
@@ -35,7 +37,9 @@ class Player:
     lined_up: bool = False
     opened_wallet: bool = False
     shortfall: int = 0
-    receipts: int = 0
+    stated_cash: int | None = None
+    revived_at: str | None = None
+    bot: Player | None = None  # taken over after death; it gets what is earned from then on
 
     def respawn(self) -> None:
         pistol = DEFAULT_PISTOL.get(self.side or "")
@@ -48,23 +52,17 @@ class Player:
             self.respawn()
         self.turn = Turn(self.id, self.name, self.side, payments=[], spent=0) if self.side else None
         self.opened = self.opened_wallet = self.spawning = self.lined_up = False
-        self.shopping, self.shortfall, self.receipts = True, 0, 0
+        self.shopping, self.shortfall, self.stated_cash = True, 0, None
+        self.revived_at = self.bot = None
 
     def open(self) -> None:
         """The player is about to act, so what is held now is what the round began with."""
         if not self.opened and self.turn:
-            self.turn.start_items = self.items.copy()
+            self.turn.start_items, self.turn.armour = self.items.copy(), self.armour
         self.opened, self.spawning = True, False
 
     def take(self, item: str) -> None:
-        slot = SLOT[item]
-        if slot in ("primary", "pistol"):
-            self.items = [held for held in self.items if SLOT[held] != slot]
-        elif item == "assaultsuit":
-            self.take("kevlar")
-            item = "helmet"
-        if self.items.count(item) < (2 if item == "flashbang" else 1):
-            self.items.append(item)
+        self.items = with_item(self.items, item)
 
     def lose(self, item: str) -> None:
         if item in ("kevlar", "assaultsuit"):
@@ -104,15 +102,20 @@ class Player:
         if buying and self.shopping and self.turn:
             self.turn.carried, self.turn.seen, self.shopping = self.items.copy(), self.items.copy(), False
 
+    def buy(self, text: str, *, pickups_logged: bool) -> None:
+        self.open()
+        if item := item_name(text):
+            self.learn(item)
+            if not pickups_logged:
+                self.take(item)
+            if item in ("kevlar", "assaultsuit"):
+                self.armour = 100
+
     def pay(self, payment: Payment, *, pickups_logged: bool) -> None:
         """Update the inventory for a purchase or a refund."""
         self.open()
         if payment.items:
-            item = item_name(payment.items[0])
-            if item:
-                self.learn(item)
-                if not pickups_logged:
-                    self.take(item)
+            self.buy(payment.items[0], pickups_logged=pickups_logged)
         elif self.turn:
             same_price = [paid for paid in self.turn.payments or () if paid.dollars == -payment.dollars and paid.items]
             held = (name for paid in reversed(same_price) if (name := item_name(paid.items[0])))

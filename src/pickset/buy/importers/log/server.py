@@ -1,28 +1,30 @@
 """Read CS:GO and CS2 server logs, which record each purchase and its price."""
 
-import contextlib
 import datetime
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from pickset.buy.catalogue import load_catalogue
-from pickset.buy.importers.log.lines import TAG, lines
+from pickset.buy.catalogue import Overrides, load_catalogue
+from pickset.buy.game import schedule
+from pickset.buy.importers.log.lines import TAG, Line, day_of, lines
 from pickset.buy.importers.log.players import Player
-from pickset.buy.records.plays import SLOT, Payment, Play, Setting, item_name, player_id
+from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, SLOT, Payment, Play, Setting, Turn, item_name, player_id
 from pickset.errors import PicksetError
 
 MAX_PLAYERS = 128
 _AGE_OF_A_RESULT, _GONE_AFTER = 10, 21
 """A player with no line for two whole rounds, or through some twenty restarts, has left unannounced."""
+_CROWD = 14
+_SLOT = re.compile(r"<(-?\d+)><[^<>]*><\w*>$")
 _SIDES = {"CT": "CT", "TERRORIST": "T"}
 _CS2_RELEASE = datetime.date(2023, 9, 27)
-Line = re.Match[str]
 
 
-def read_log(stream: IO[bytes]) -> Iterator[Play]:
+def read_log(stream: IO[bytes], overrides: Overrides | None = None) -> Iterator[Play]:
     """Yield every play of a round in the log, warm-up and replays included."""
-    server = _Server()
+    server = _Server(overrides)
     handlers: dict[str | None, Callable[..., None]] = {}
     for line in lines(stream):
         kind, who = line.lastgroup, line["who"]
@@ -35,8 +37,6 @@ def read_log(stream: IO[bytes]) -> Iterator[Play]:
             handle(line, player)
     server.close()
     yield from server.closed
-    if server.results and not server.money_logged:
-        raise PicksetError("This log has no money lines. Set mp_logmoney 1 on the server, or import the demo.")
 
 
 class _Server:
@@ -45,11 +45,13 @@ class _Server:
     A play lasts from one freeze period to the next. Purchases count until its result, and kills until its very end.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, overrides: Overrides | None) -> None:
+        self.overrides = overrides
         self.closed: list[Play] = []
         self.play: Play | None = None
-        self.age = self.results = 0
-        self.money_logged = self.pickups_logged = self.drops_logged = False
+        self.age = 0
+        self.money_logged = self.pickups_logged = self.drops_logged = self.damage_logged = False
+        self.results: deque[int] = deque(maxlen=6)
         self._new_map(None)
 
     def _new_map(self, name: str | None) -> None:
@@ -57,8 +59,10 @@ class _Server:
         self.players: dict[str, Player] = {}
         self.tags: dict[str, tuple[Player, str, str | None]] = {}
         self.game: str | None = None
+        self.team_names: dict[str, str | None] = {}
+        self.defuser: Player | None = None
         self.played = 0
-        self.warm = self.frozen = self.buying = False
+        self.warm = self.frozen = self.buying = self.number_stated = self.paid = False
 
     def player(self, who: str) -> Player | None:
         """Whoever this tag names. Slots and names change, so players go by account."""
@@ -92,7 +96,7 @@ class _Server:
 
     def _join(self, player: Player, side: str | None) -> None:
         player.side, player.respawns = side, True
-        committed = player.turn and (player.turn.payments or player.lined_up)
+        committed = player.turn and (player.turn.payments or player.turn.receipts or player.lined_up)
         if self.buying and not committed:
             player.begin()
 
@@ -103,7 +107,7 @@ class _Server:
         if self.buying:
             self._take_turns(play)
         self.buying = self.frozen = False
-        date = _date(str(play.clock))
+        date = day_of(str(play.clock)[:10])
         game = self.game or ("cs2" if date and date >= _CS2_RELEASE else "csgo")
         play.setting = Setting(game, self.map, date)
         self.closed.append(play)
@@ -113,21 +117,27 @@ class _Server:
         if self.frozen:
             self.line_up()
         self.buying = False
-        present = [p for p in self.players.values() if p.turn and (p.lined_up or p.turn.payments)]
+        present = [p for p in self.players.values() if p.turn and (p.lined_up or p.turn.payments or p.turn.receipts)]
         # Cash also jumps without a line when a half begins or a backup is loaded, but then everyone's does, and when
         # somebody takes over a bot. Otherwise a jump down between two rounds is a purchase whose lines are lost.
         steady = 2 * sum(p.shortfall != 0 for p in present) < len(present)
         bots = any(p.id.startswith("BOT") for p in present)
+        # A round in which things are bought and no money changes is from a server without `mp_logmoney`.
+        self.money_logged = self.paid or (self.money_logged and not any(p.turn and p.turn.receipts for p in present))
+        play.cash_logged, play.team_names = self.money_logged, self.team_names.copy()
         for player in present:
             player.open()
             turn = player.turn
             assert turn and turn.spent is not None and turn.payments is not None
             turn.name = player.name
-            if turn.money is None:  # Cash that stays at the cap has no line all round.
+            turn.armour = turn.armour if self.damage_logged else None
+            if turn.money is None and player.stated_cash is not None:
+                turn.money = player.stated_cash
+            elif turn.money is None:  # Cash that stays at the cap has no line all round.
                 turn.money = player.balance if steady and play.number > 1 else None
             elif steady and not bots and player.shortfall > 0:
                 turn.money, turn.spent = turn.money + player.shortfall, turn.spent + player.shortfall
-            if player.receipts > sum(bool(payment.items) for payment in turn.payments):
+            if len(turn.receipts) > sum(bool(payment.items) for payment in turn.payments):
                 turn.spent = None
             play.turns.append(turn)
 
@@ -135,6 +145,8 @@ class _Server:
         self.close()
         self.age += 1
         self.frozen = self.buying = True
+        self.number_stated = self.paid = False
+        self.defuser = None
         self.play = Play(Setting(""), 0, [], bomb_planted=False, clock=line["clock"])
         self._renumber()
         for player in list(self.players.values()):
@@ -156,27 +168,50 @@ class _Server:
     def result(self, line: Line) -> None:
         scores = {"CT": int(line["ct"]), "T": int(line["result"])}
         winner = _SIDES[line["winner"]]
-        self.played = sum(scores.values())
-        self.results += 1
+        expected, self.played = self.played + 1, sum(scores.values())
+        self._check_one_server()
         self.age += _AGE_OF_A_RESULT
         if not (self.play and self.buying):
             self.close()
-            self.play = Play(Setting(""), self.played, [], state="unfinished", clock=line["clock"])
+            self.play = Play(Setting(""), self.played, [], winner=winner, clock=line["clock"])
             self.play.state = "damaged" if self.played > 1 else "unfinished"
             return
         scores[winner] -= 1
         self.play.number, self.play.winner, self.play.scores = self.played, winner, scores
         self.play.state = "warm-up" if self.warm else "finished"
+        self.play.bomb_exploded = line["how"] == "Target_Bombed"
+        if line["how"] == "Bomb_Defused" and self.defuser:  # CS2 has no line for the defusal itself.
+            self.bomb(line, self.defuser)
+        # After a hole, this result may close a round that began before it. If so, everyone's cash was still in step.
+        in_step = not any(player.shortfall for player in self.players.values())
+        if self.played > expected and (self.number_stated or (expected > 1 and in_step)):
+            self.play.state = "damaged"
         self._take_turns(self.play)
-        rules = load_catalogue(self.game or "cs2").rules
-        beyond = self.played // 2 - rules.half_rounds
-        if line["ct"] == line["result"] and beyond >= 0 and beyond % rules.overtime_half_rounds == 0:
-            for player in self.players.values():  # An overtime begins, with no change of sides to show it.
-                player.respawns = True
+        if line["ct"] == line["result"]:
+            rules = load_catalogue(self.game or "cs2", day_of(line["clock"][:10]), self.overrides).rules
+            if schedule.begins_overtime(self.played + 1, rules):  # No change of sides shows it.
+                for player in self.players.values():
+                    player.respawns = True
+
+    def _check_one_server(self) -> None:
+        """Two servers' results keep going back to an earlier count, and their players share slots or are too many."""
+        self.results.append(self.played)
+        counts = list(self.results)
+        returns = sum(
+            counts[at] - 1 != counts[at - 1] and counts[at] - 1 in counts[:at] for at in range(1, len(counts))
+        )
+        if returns:
+            slots = [tag[1] for player in self.players.values() if (tag := _SLOT.search(player.tag))]
+            if 3 * len(set(slots)) < 2 * len(slots) or (returns > 1 and len(slots) > _CROWD):
+                raise PicksetError(
+                    "It mixes the lines of two servers that were playing at the same time. Give each server's log in a "
+                    "file of its own."
+                )
 
     def status(self, line: Line) -> None:
         played = int(line["status"])
         self.map, self.warm, self.played = line["map"], played < 0, max(played, 0)
+        self.number_stated = self.frozen and played >= 0
         self._renumber()
 
     def warm_up(self, _: Line) -> None:
@@ -184,7 +219,8 @@ class _Server:
         self._renumber()
 
     def restart(self, line: Line) -> None:
-        self.warm, self.played = False, 0
+        self.warm, self.played, self.number_stated = False, 0, False
+        self.results.clear()
         if line["on"]:
             if self.buying:
                 self.map = line["on"]
@@ -216,8 +252,32 @@ class _Server:
     def round_table(self, _: Line) -> None:
         self.game = "cs2"
 
+    def standing(self, line: Line) -> None:
+        """A row of the table that CS2 prints as a round begins. It lists those who have no other line too."""
+        if self.frozen and int(line["account"]) and len(self.players) < MAX_PLAYERS:
+            key = player_id(f"[U:1:{line['account']}]", "")
+            player = self.players.setdefault(key, Player(key, ""))
+            if player.side is None:
+                self._join(player, SIDE_OF_TEAM_NUMBER[int(line["team"])])
+            player.last_seen, player.stated_cash = self.age, int(line["standing"])
+
+    def head_count(self, line: Line) -> None:
+        """If the server counts everyone who is known on this side, the silent ones have not left."""
+        team = [player for player in self.players.values() if player.side == _SIDES[line["counted"]]]
+        if len(team) <= int(line["head_count"]):
+            for player in team:
+                player.last_seen = self.age
+
+    def team_name(self, line: Line) -> None:
+        self.team_names[_SIDES[line["named"]]] = line["team_name"]
+
+    def damage(self, line: Line, _: Player) -> None:
+        self.damage_logged = True
+        if victim := self.player(line["hurt"]):
+            victim.armour = int(line["damage"])
+
     def money(self, line: Line, player: Player) -> None:
-        self.money_logged = True
+        self.paid = True
         old, change, item = int(line["old"]), int(line["change"]), line["item"]
         expected, player.balance = player.balance, int(line["new"])
         payment = Payment((item,) if item else (), -change) if item or line["sellback"] else None
@@ -249,13 +309,19 @@ class _Server:
         if player.turn and self.buying and not player.turn.died:
             player.turn.carried = player.items.copy()
 
-    def receipt(self, _: Line, player: Player) -> None:
-        if self.buying:
-            player.receipts += 1
+    def receipt(self, line: Line, player: Player) -> None:
+        player.tag = line["who"]
+        if self.buying and player.turn:
+            player.turn.receipts.append(line["receipt"])
+            if not self.paid:
+                player.buy(line["receipt"], pickups_logged=self.pickups_logged)
+                player.turn.seen, player.shopping = [], True
             self._note_loadout(player)
 
     def pick_up(self, line: Line, player: Player) -> None:
         self.pickups_logged = True
+        if line["pick_up"] == "knife" and player.turn and player.turn.died:
+            player.revived_at = line["clock"]
         player.pick_up(line["pick_up"], at_spawn=self.play is not None and line["clock"] == self.play.clock)
 
     def drop(self, line: Line, player: Player) -> None:
@@ -263,6 +329,10 @@ class _Server:
         if item := item_name(line["drop"]):
             player.open()
             player.lose(item)
+        elif line["drop"] == "knife" and player.id.startswith("BOT"):  # as it does when someone takes it over
+            for human in self.players.values():
+                if human.revived_at == line["clock"] and human.side == player.side:
+                    human.bot, human.revived_at = player, None
 
     def throw(self, line: Line, player: Player) -> None:
         if item := item_name(line["throw"]):
@@ -275,21 +345,40 @@ class _Server:
         player.leave_buy_zone(line["leave_buy_zone"], buying=self.buying)
 
     def kill(self, line: Line, player: Player) -> None:
-        victim = self.player(line["victim"])
+        victim, gun = self.player(line["victim"]), item_name(line["kill"])
         if victim:
             self.die(line, victim)
-        if player.turn and victim and victim.side != player.side:
-            player.turn.score(2, kills=1)
-        gun = item_name(line["kill"])
+        if player.turn and victim and victim is not player:
+            earner = self._earner(player, in_person=line["kill"] not in ("inferno", "hegrenade"))
+            if victim.side == player.side:
+                earner.team_kills += 1
+            else:
+                player.turn.score(2, kills=1)
+                earner.killed_with.append(line["kill"])
         if gun and SLOT[gun] in ("primary", "pistol") and not player.respawns:
             player.open()
             player.take(gun)
 
-    def die(self, _: Line, player: Player) -> None:
+    def _earner(self, player: Player, *, in_person: bool = True) -> Turn:
+        """Who is paid for what this player does. The dead act only through a bot, and the log may not show which."""
+        assert player.turn
+        if player.bot and player.bot.turn:
+            return player.bot.turn
+        if player.turn.died and in_person:
+            bots = [one for one in self.players.values() if one.side == player.side and one.id.startswith("BOT")]
+            for turn in (one.turn for one in (player, *bots) if bots and one.turn):
+                turn.earnings_known = False
+        return player.turn
+
+    def die(self, line: Line, player: Player) -> None:
+        if bot := player.bot:
+            player.bot = None
+            self.die(line, bot)
         if self.frozen:
             player.open()
         player.respawns = True
         if player.turn:
+            player.turn.outlived_round = not (self.buying or player.turn.died)
             player.turn.died = True
 
     def assist(self, line: Line, player: Player) -> None:
@@ -299,7 +388,11 @@ class _Server:
 
     def bomb(self, line: Line, player: Player) -> None:
         if self.play:
-            self.play.bomb(player.turn)
+            self.play.bomb(player.turn, player.turn and self._earner(player))
+        self.defuser = None
+
+    def begin_defusing(self, _: Line, player: Player) -> None:
+        self.defuser = player
 
     def switch(self, line: Line, player: Player) -> None:
         side = _SIDES.get(line["switch"])
@@ -310,9 +403,3 @@ class _Server:
     def leave(self, _: Line, player: Player) -> None:
         player.balance = None
         self._join(player, None)
-
-
-def _date(clock: str) -> datetime.date | None:
-    with contextlib.suppress(ValueError):
-        return datetime.date(int(clock[6:10]), int(clock[:2]), int(clock[3:5]))
-    return None

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pickset.buy.table import files as tables
-from pickset.buy.table import read_table, write_table
-from pickset.buy.table.files import parse_table, with_splits
+from pickset.buy.table import parse_table, read_table, write_table
+from pickset.buy.table import reading as tables
 from pickset.errors import PicksetError
 
 STORED = Path(__file__).parents[2] / "stored"
 HEADINGS = ["match", "date", "round", "team", "player", "side", "money", "start_items", "bought", "won"]
+SCORES = ["team_score", "enemy_score"]
 ROWS = [
     ["m1", "2026-05-17", "1", "A", "ann", "T", "4300", "glock;helmet;kevlar", "ak47;flashbang;flashbang", "1"],
     ["m1", "2026-05-17", "1", "B", "NA", "CT", "800", "usp_silencer", "none", "0"],
@@ -69,6 +69,11 @@ FAULTS = {
     "column money": changed(money="-5"),
     "player is empty": changed(player=" "),
     "both sides": changed(team="B"),
+    "both teams are on the same side": changed(side="CT"),
+    "gives this round to the other team": changed(won="0"),
+    "T cannot buy a defuse kit": changed(bought="kit"),
+    "more rounds than came before": saved([[*ROWS[2], "11", "12"]], [*HEADINGS, *SCORES]),
+    "another score": saved([["m", "", "2", *row[3:], "1", "0"] for row in ROWS[:2]], [*HEADINGS, *SCORES]),
     "same match, round and player": saved([ROWS[0], ROWS[0]]),
     "no column money": saved(headings=[name.replace("money", "cash") for name in HEADINGS]),
     "Two columns": saved(headings=[*HEADINGS[:-1], "Money"]),
@@ -87,6 +92,12 @@ def test_a_fault_is_named(cause, content):
         parse_table(content)
 
 
+def test_teams_are_lettered_match_by_match_and_keep_their_names():
+    named = [["m2", *row[1:3], team, *row[4:]] for row, team in zip(ROWS, ["Red Foxes", "Blue Owls"], strict=False)]
+    table = parse_table(saved([*named, ROWS[2]]))
+    assert table.select("team", "team_name").rows() == [("B", "Red Foxes"), ("A", "Blue Owls"), ("B", None)]
+
+
 def test_a_table_past_the_limits_is_refused(tmp_path, monkeypatch):
     write_table(parse_table(saved()), path := tmp_path / "t.parquet")
     monkeypatch.setattr(tables, "MAX_ROWS", 2)
@@ -100,18 +111,10 @@ def test_a_table_past_the_limits_is_refused(tmp_path, monkeypatch):
 @given(st.text("=+-@'\",;<>\n\t 南a1", min_size=1, max_size=6).map(str.strip).filter(bool))
 def test_any_name_survives_csv_and_is_never_a_formula(tmp_path_factory, name):
     table = parse_table(saved()).with_columns(name=pl.lit(name))
-    write_table(table, path := tmp_path_factory.getbasetemp() / "names.csv")
+    write_table(table, path := tmp_path_factory.getbasetemp() / "names.csv", force=True)
     assert set(read_table(path)["name"]) == {name}
     rows = csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig")))
     assert not any(row["name"].startswith(("=", "+", "-", "@")) for row in rows)
-
-
-def test_splits_keep_a_series_whole_and_ignore_the_row_order():
-    rows = [[f"m{i}", *ROWS[0][1:], f"s{i // 2}"] for i in range(40)]
-    table = with_splits(parse_table(saved(rows, [*HEADINGS, "series"])))
-    assert dict(table["split"].value_counts().rows()) == {"train": 32, "validation": 4, "test": 4}
-    assert table.n_unique(["series", "split"]) == 20
-    assert with_splits(parse_table(saved(rows[::-1], [*HEADINGS, "series"]))).reverse().equals(table)
 
 
 @pytest.mark.parametrize("name", ["table-1.csv", "table-1.parquet"])

@@ -1,0 +1,1 @@
+"""The JSON that CS Demo Manager's analyser exports."""
