@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from pickset.mario.agents.live import LiveGame
-from pickset.mario.env import pixels
+from pickset.mario.env.vector import PAPERS_PLAN
 from pickset.mario.game import actions, life, ram
 from pickset.mario.game.rom import load_rom
 from pickset.mario.levels import LEVELS, level_start
+from pickset.nes import shrink
 from pickset.nes.console import Console
 from pickset.nes.layout import RAM_SIZE, RIGHT, A, B
 
@@ -50,7 +51,7 @@ def test_ram_is_equal_from_start_to_flag(peer):
 @pytest.mark.parametrize("level", ["1-1", "1-2", "2-2", "1-4"])
 def test_screen_and_the_papers_frame_match(peer, level):
     twins, console = Twins(peer, level), Console(load_rom())
-    scratch, frame = np.zeros(1, pixels.SCRATCH)[0], np.zeros((84, 84), np.uint8)
+    scratch, frame = np.zeros(1, shrink.SCRATCH)[0], np.zeros((84, 84), np.uint8)
     for count, buttons in enumerate(hasty_buttons(0, 240)):
         twins.step(buttons)
         if count % 20 != 19:
@@ -61,7 +62,7 @@ def test_screen_and_the_papers_frame_match(peer, level):
         assert (ours != theirs).any(2).mean() < 0.001
         grey = (theirs @ [0.299, 0.587, 0.114]).astype(np.float32)
         papers = cv2.resize(grey, (84, 110), interpolation=cv2.INTER_AREA)[18:102].astype(np.uint8)
-        pixels.draw_frame(twins.state, console.tiles, scratch, frame)
+        shrink.draw(twins.state, PAPERS_PLAN(console.tiles)[0], scratch, frame.reshape(-1))
         assert np.abs(frame.astype(int) - papers).max() <= 1
 
 

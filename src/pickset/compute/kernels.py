@@ -7,6 +7,7 @@ it finds. Here a file is named after all that went into its code, and carries a 
 import contextlib
 import functools
 import hashlib
+import inspect
 import os
 import pickle
 import sys
@@ -26,6 +27,7 @@ from numba.core.compiler import CompileResult
 from pickset.errors import PicksetError
 from pickset.runs.files import write_whole
 
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
@@ -87,6 +89,8 @@ def _describe(value: Any, reached: list[FunctionType]) -> object:
             return sorted(map(repr, value))
         case ModuleType():
             return value.__name__
+        case type() if _is_ours(value.__module__):  # such as a type for Numba, whose module says what it does
+            return inspect.getsource(sys.modules[value.__module__])
         case FunctionType():
             if _is_ours(value.__module__) and value not in reached:
                 reached.append(value)
@@ -97,14 +101,14 @@ def _describe(value: Any, reached: list[FunctionType]) -> object:
 
 
 class _CheckedCache(NullCache):
-    def __init__(self, function: Any, options: dict[str, Any]) -> None:
-        self._function, self._options = function, options
+    def __init__(self, function: Any) -> None:
+        self._function = function
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         name = f"{self._function.__module__}.{self._function.__name__}"
         versions = sys.implementation.cache_tag, numba.__version__, np.__version__, codegen.magic_tuple()
         checks_bounds = cast(Any, numba.config).BOUNDSCHECK
-        key = fingerprint(ingredients(self._function), str(signature), self._options, versions, checks_bounds)
+        key = fingerprint(ingredients(self._function), str(signature), _OPTIONS, versions, checks_bounds)
         return cache_path(f"{name}-{key}")
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -117,26 +121,21 @@ class _CheckedCache(NullCache):
             save_compiled(self._path(signature, result.codegen), serialize.dumps(result._reduce()))
 
 
-def _compiled[F: Callable[..., Any]](function: F, **options: Any) -> F:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(**options)(function)
-    dispatcher._cache = _CheckedCache(function, options)
+def kernel[F: Callable[..., Any]](function: F) -> F:
+    """Compile a function that allocates no arrays, and so needs no reference counting, which would dominate it."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _CheckedCache(function)
     # Numba would compile a kernel anew for every constant that another kernel passes to it.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda given, named: template(tuple(map(numba.types.unliteral, given)), named)
     return cast(F, dispatcher)
 
 
-def kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compile a function that allocates no arrays, and so needs no reference counting, which would dominate it."""
-    return _compiled(function, _nrt=False)
-
-
 def intrinsic(function: Callable[..., Any]) -> Callable[..., Any]:
     """Numba's decorator for code written as LLVM IR. Kernels call the result without the typing context."""
-    return numba.extending.intrinsic(function)
+    return numba.extending.intrinsic(prefer_literal=True)(function)
 
 
-def parallel_kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compile a function whose `numba.prange` loop runs on all of Numba's threads."""
-    return _compiled(function, parallel=True)
+def data_of(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    """In an intrinsic: the pointer to an array's first item."""
+    return context.make_array(kind)(context, builder, array).data

@@ -7,7 +7,7 @@ from pickset.nes import layout, ppu
 from pickset.nes.cartridge import Cartridge
 from pickset.nes.native import call, native_code
 
-_AS_IS = np.arange(len(ppu.COLOURS), dtype=np.uint8)
+_PAIRS = ppu.pair_colours(ppu.COLOURS)
 
 
 @kernel
@@ -21,7 +21,10 @@ class Console:
 
     def __init__(self, cartridge: Cartridge) -> None:
         self._power_on_code, self.frame_code, _ = native_code(cartridge)
-        self.tiles = ppu.decode_tiles(cartridge)
+        self.cartridge, self.tiles = cartridge, ppu.decode_tiles(cartridge)
+
+    def __reduce__(self) -> tuple[type, tuple[Cartridge]]:
+        return Console, (self.cartridge,)  # the code's addresses hold in this process only
 
     def power_on(self) -> np.ndarray:
         state = np.zeros(layout.STATE_SIZE, np.uint8)
@@ -31,8 +34,8 @@ class Console:
     def step(self, state: np.ndarray, buttons: int = 0) -> None:
         run_frame(self.frame_code, state, int(buttons))
 
-    def screen(self, state: np.ndarray) -> np.ndarray:
+    def screen(self, state: np.ndarray, pairs: np.ndarray = _PAIRS) -> np.ndarray:
         """The picture as 240 x 256 x RGB."""
-        canvas = np.empty((ppu.HEIGHT, ppu.PITCH), np.uint8)
-        ppu.draw(state, self.tiles, _AS_IS, canvas, 0, ppu.HEIGHT)
-        return ppu.COLOURS.take(canvas[:, ppu.MARGIN : -ppu.MARGIN], axis=0)
+        canvas, screen = np.empty((ppu.HEIGHT, ppu.PITCH), np.uint8), np.empty((ppu.HEIGHT, ppu.WIDTH, 3), np.uint8)
+        ppu.colour_in(state, self.tiles, pairs, canvas, screen.reshape(-1))
+        return screen

@@ -6,11 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from pickset.compute.kernels import intrinsic
-
-
-def data_of(context: Any, builder: ir.IRBuilder, kind: types.Type, array: ir.Value) -> ir.Value:
-    return context.make_array(kind)(context, builder, array).data
+from pickset.compute.kernels import data_of, intrinsic
 
 
 @intrinsic

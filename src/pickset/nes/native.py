@@ -9,9 +9,8 @@ import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
 
-from pickset.compute.kernels import cache_path, fingerprint, intrinsic, load_compiled, save_compiled
+from pickset.compute.kernels import cache_path, data_of, fingerprint, intrinsic, load_compiled, save_compiled
 from pickset.nes.cartridge import Cartridge
-from pickset.nes.memory import data_of
 from pickset.nes.translate import ENTRIES, translate
 from pickset.runs.progress import tell
 

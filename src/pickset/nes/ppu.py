@@ -3,6 +3,7 @@
 With no clock there are no mid-frame effects, bar the one that Super Mario Bros. uses: its status bar does not scroll.
 """
 
+import functools
 from collections.abc import Callable
 from typing import cast
 
@@ -18,6 +19,7 @@ MARGIN = 16  # columns on each side of a canvas, so that tiles need no clipping
 PITCH = WIDTH + 2 * MARGIN
 _STATUS_BAR = 32
 _wide = cast(Callable[[int], int], np.int64)  # in a kernel, `int` leaves a byte a byte
+_AS_IS = np.arange(64, dtype=np.uint8)
 _EVERY_BYTE = np.uint64(0x0101010101010101)
 
 # The 64 colours as FCEUmm shows them.
@@ -39,6 +41,7 @@ COLOURS = np.frombuffer(
 _TILE = np.dtype([("masks", np.uint64, (8, 3)), ("pixels", np.uint8, (8, 8)), ("visible", np.bool_)], align=True)
 
 
+@functools.cache
 def decode_tiles(cartridge: Cartridge) -> np.ndarray:
     planes = np.unpackbits(np.frombuffer(cartridge.graphics, np.uint8)).reshape(-1, 2, 8, 8)
     tiles = np.zeros(len(planes), _TILE)
@@ -48,10 +51,31 @@ def decode_tiles(cartridge: Cartridge) -> np.ndarray:
     return tiles
 
 
+def pair_colours(colours: np.ndarray) -> np.ndarray:
+    """For `colour_in`: the six bytes of two pixels side by side, by their two colours as one little-endian number."""
+    one = np.zeros(256, np.uint64)
+    one[:64] = colours.astype(np.uint64) @ np.array([1, 1 << 8, 1 << 16], np.uint64)
+    return (one[:64, None] << np.uint64(24) | one).ravel()
+
+
+@kernel
+def colour_in(state: np.ndarray, tiles: np.ndarray, pairs: np.ndarray, canvas: np.ndarray, out: np.ndarray) -> None:
+    """Fill the first HEIGHT x WIDTH x RGB bytes of `out` with the screen. `canvas` is scratch for `draw`."""
+    draw(state, tiles, _AS_IS, canvas, 0, HEIGHT)
+    for y in range(HEIGHT):
+        line = canvas[y].view(np.uint16)
+        for group in range(WIDTH // 8):
+            at, to = MARGIN // 2 + group * 4, (y * WIDTH + group * 8) * 3
+            a, b, c, d = pairs[line[at]], pairs[line[at + 1]], pairs[line[at + 2]], pairs[line[at + 3]]
+            put_eight(out, to, a | b << 48)
+            put_eight(out, to + 8, b >> 16 | c << 32)
+            put_eight(out, to + 16, c >> 32 | d << 16)
+
+
 @kernel
 def draw(state: np.ndarray, tiles: np.ndarray, shades: np.ndarray, canvas: np.ndarray, top: int, bottom: int) -> None:
     """Draw rows `top` to `bottom` (multiples of 8) into a HEIGHT x PITCH canvas, with `shades[c]` for colour c."""
-    backdrop = _shade(state, shades, 0)
+    backdrop = shade(state, shades, 0)
     for y in range(top, bottom):
         line = canvas[y]
         for x in range(PITCH):
@@ -64,17 +88,17 @@ def draw(state: np.ndarray, tiles: np.ndarray, shades: np.ndarray, canvas: np.nd
 
 
 @kernel
-def _shade(state: np.ndarray, shades: np.ndarray, entry: int) -> int:
+def shade(state: np.ndarray, shades: np.ndarray, entry: int) -> int:
     return shades[state[layout.PALETTE + entry] & 0x3F]
 
 
 @kernel
-def _scroll(state: np.ndarray, y: int) -> int:
+def scroll_at(state: np.ndarray, y: int) -> int:
     return 0 if y < _STATUS_BAR else (state[layout.CONTROL] & 1) * WIDTH + state[layout.SCROLL]
 
 
 @kernel
-def _background_tile(state: np.ndarray, column: int, row: int) -> tuple[int, int]:
+def background_tile(state: np.ndarray, column: int, row: int) -> tuple[int, int]:
     """The tile at a place in the two nametables, and the first palette entry that colours it."""
     table, column = layout.NAMETABLES + (column & 32) * 32, column & 31
     attribute = state[table + 0x3C0 + (row >> 2) * 8 + (column >> 2)] >> ((row & 2) * 2 + (column & 2))
@@ -85,17 +109,17 @@ def _background_tile(state: np.ndarray, column: int, row: int) -> tuple[int, int
 def _draw_background(
     state: np.ndarray, tiles: np.ndarray, shades: np.ndarray, canvas: np.ndarray, top: int, bottom: int
 ) -> None:
-    backdrop = _shade(state, shades, 0) * _EVERY_BYTE
+    backdrop = shade(state, shades, 0) * _EVERY_BYTE
     for row in range(top >> 3, bottom >> 3):
-        scroll = _scroll(state, row * 8)
+        scroll = scroll_at(state, row * 8)
         for column in range(WIDTH // 8 + 1):
-            number, palette = _background_tile(state, (scroll >> 3) + column, row)
+            number, palette = background_tile(state, (scroll >> 3) + column, row)
             if not tiles[number]["visible"]:
                 continue
             masks = tiles[number]["masks"]
-            one = (_shade(state, shades, palette + 1) * _EVERY_BYTE) ^ backdrop
-            two = (_shade(state, shades, palette + 2) * _EVERY_BYTE) ^ backdrop
-            three = (_shade(state, shades, palette + 3) * _EVERY_BYTE) ^ backdrop
+            one = (shade(state, shades, palette + 1) * _EVERY_BYTE) ^ backdrop
+            two = (shade(state, shades, palette + 2) * _EVERY_BYTE) ^ backdrop
+            three = (shade(state, shades, palette + 3) * _EVERY_BYTE) ^ backdrop
             corner = row * 8 * PITCH + MARGIN + column * 8 - (scroll & 7)
             for y in range(8):
                 eight = backdrop ^ (masks[y, 0] & one) ^ (masks[y, 1] & two) ^ (masks[y, 2] & three)
@@ -124,9 +148,9 @@ def _draw_sprites(
                     continue
                 entry = 16 + (style & 3) * 4 + pixel
                 if style & 0x20:  # behind the background, which then also covers any later sprite
-                    x = _scroll(state, y) + left + across
-                    number, palette = _background_tile(state, x >> 3, y >> 3)
+                    x = scroll_at(state, y) + left + across
+                    number, palette = background_tile(state, x >> 3, y >> 3)
                     cover = tiles[number]["pixels"][y & 7, x & 7]
                     if cover != 0:
                         entry = palette + cover
-                canvas[y, MARGIN + left + across] = _shade(state, shades, entry)
+                canvas[y, MARGIN + left + across] = shade(state, shades, entry)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import uvicorn
 
 from pickset.buy.live.config import address
-from pickset.compute.threads import use_one_thread
+from pickset.compute.threads import limited
 from pickset.errors import PicksetError
 from pickset.web.app import create_app
 from pickset.web.live import SILENCE_SECONDS
@@ -25,8 +25,7 @@ class _Server(uvicorn.Server):
 def serve(settings: Settings | None = None, on_ready: Callable[[str], object] = print) -> None:
     """Serve the app, and call `on_ready` with its address. A script that calls this needs its `__main__` guard."""
     settings = settings or Settings()
-    with _listen(settings.host, settings.port) as listener:
-        use_one_thread()
+    with _listen(settings.host, settings.port) as listener, limited(1):  # quicker for work this small
         app = create_app(settings)
         gc.freeze()  # a full collection would walk all of torch, and hold the feed up
         config = uvicorn.Config(

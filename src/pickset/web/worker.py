@@ -10,7 +10,7 @@ import sys
 from concurrent.futures import BrokenExecutor, Executor
 from typing import Any
 
-from pickset.compute.threads import use_one_thread
+from pickset.compute.threads import limited
 from pickset.compute.workers import executor
 from pickset.errors import PicksetError
 
@@ -55,8 +55,8 @@ def _give_way() -> None:
 
 
 def _call(patient: bool, function: str, *arguments: Any) -> Any:
-    use_one_thread()
     if patient:
         _give_way()
     module, _, name = function.partition(":")
-    return getattr(importlib.import_module(module), name)(*arguments)
+    with limited(1):  # the game needs the other cores
+        return getattr(importlib.import_module(module), name)(*arguments)

@@ -1,20 +1,21 @@
-"""Many games stepped by one kernel call: resets, offers, presses and observations."""
+"""One step of `Mario-v0` for one game of many: its reset, offer, presses and observation."""
 
-import numba
 import numpy as np
 
-from pickset.compute.kernels import kernel, parallel_kernel
-from pickset.mario.env import nearby, pixels, tiles
-from pickset.mario.game import actions
+from pickset.compute.crew import shared
+from pickset.compute.kernels import kernel
+from pickset.mario.env import nearby, tiles
+from pickset.mario.env.games import LOOK
+from pickset.mario.game import actions, ram
 from pickset.mario.game.chance import below
-from pickset.mario.game.life import PLAYING, begin, press
+from pickset.mario.game.life import FINISHED, OUT_OF_TIME, PLAYING, begin, press
+from pickset.nes import shrink
 from pickset.nes.memory import copy
 
 READINGS = ("tiles", "nearby", "nearby+place")  # observations that are read from RAM
 TILES, NEARBY, NEARBY_AND_PLACE = range(len(READINGS))
 RULES = np.dtype(
     [
-        ("code", np.int64),
         ("reading", np.int64),
         ("split", actions.SPLIT),
         ("part", np.int64),  # -1 for a fixed set of actions
@@ -28,11 +29,17 @@ RULES = np.dtype(
     ],
     align=True,
 )
-# Kernels take plain tuples of arrays, which Numba unpacks fastest. The first axis is the game.
+REPORT = np.dtype(
+    [("x", np.int64), ("outcome", np.int64), ("level", np.int64), ("lives", np.int64), ("success", np.bool_)],
+    align=True,
+)
+# Kernels take plain tuples of arrays, which Numba unpacks fastest. The first axis is the game, or else named.
 Offers = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # ids, buttons, descriptions, mask
-Inputs = tuple[np.ndarray, np.ndarray, np.ndarray]  # chosen slot, stickiness, state to start the next episode from
-Drawing = tuple[np.ndarray, np.ndarray, np.ndarray]  # tile graphics, scratch for each thread, stack of frames
-Outputs = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # tiles, frames, descriptions, reward
+# For each row of the outputs, its game and chosen slot; stickiness; the state to start the next episode from.
+Inputs = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+Drawing = tuple[np.ndarray, np.ndarray, np.ndarray]  # plan for each cartridge, scratch for each thread, stack of frames
+Seen = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # reading, frames, descriptions, mask
+Results = tuple[np.ndarray, np.ndarray, np.ndarray]  # as in `games.Step`: rewards, ends, report
 
 
 @kernel
@@ -57,51 +64,61 @@ def _draw_offer(rules: np.void, game: np.void, offers: Offers, index: int) -> No
 
 @kernel
 def _push_frame(game: np.void, drawing: Drawing, thread: int, index: int) -> None:
-    graphics, scratch, stacks = drawing
-    if len(stacks):
+    plans, scratch, stacks = drawing
+    if stacks.shape[1]:
         copy(stacks[index, :-1], stacks[index, 1:])
-        pixels.draw_frame(game["console"], graphics, scratch[thread], stacks[index, -1])
+        shrink.draw(game["console"], plans[ram.cartridge_of(game["console"])], scratch[thread], stacks[index, -1])
 
 
 @kernel
-def step_games(
-    rules: np.void, games: np.ndarray, offers: Offers, inputs: Inputs, drawing: Drawing, outputs: Outputs, thread: int
+def _restart(code: int, rules: np.void, game: np.void, start: np.ndarray) -> None:
+    begin(game, start)
+    press(code, game, 0, below(game, rules["random_start"] + 1), 0.0)
+    if game["outcome"] != PLAYING or game["console"][ram.LIVES] != start[ram.LIVES]:
+        begin(game, start)  # the wait was fatal, which an agent could not have helped
+
+
+@shared
+def step_game(
+    row: int,
+    thread: int,
+    settings: np.ndarray,
+    codes: np.ndarray,
+    games: np.ndarray,
+    offers: Offers,
+    inputs: Inputs,
+    drawing: Drawing,
+    seen: Seen,
+    results: Results,
 ) -> None:
-    """Step one thread's share of the games. A game whose episode has ended starts its next one instead."""
-    chosen, sticky, starts = inputs
-    readings, frames, descriptions, rewards = outputs
-    buttons, stacks, threads = offers[1], drawing[2], len(drawing[1])
-    for index in range(len(games) * thread // threads, len(games) * (thread + 1) // threads):
-        game, reward = games[index], 0
-        starting = game["outcome"] != PLAYING
+    which, chosen, sticky, starts = inputs
+    rules, index, stacks = settings[0], which[row], drawing[2]
+    game, reward = games[index], 0
+    starting = game["outcome"] != PLAYING
+    if chosen[row] != LOOK:
         if starting and rules["one_episode"] and game["frames"]:
             starting = False
         elif starting:
-            begin(game, starts[index])
-            press(rules["code"], game, 0, below(game, rules["random_start"] + 1), 0.0)
-            if game["outcome"] != PLAYING:  # the wait was fatal, which an agent could not have helped
-                begin(game, starts[index])
-            if len(stacks):
-                stacks[index].fill(0)
+            _restart(codes[ram.cartridge_of(starts[index])], rules, game, starts[index])
+            stacks[index].fill(0)
             _push_frame(game, drawing, thread, index)
         else:
+            code = codes[ram.cartridge_of(game["console"])]
             copy(game["earlier"], game["console"])
-            for held in buttons[index, chosen[index]]:
-                reward += press(rules["code"], game, held, rules["frames_per_press"], sticky[index])
+            for held in offers[1][index, chosen[row]]:
+                reward += press(code, game, held, rules["frames_per_press"], sticky[index])
                 _push_frame(game, drawing, thread, index)
         if rules["part"] >= 0 and (starting or rules["offer_each_step"]):
             _draw_offer(rules, game, offers, index)
-        rewards[index] = reward
-        copy(descriptions[index], offers[2][index])
-        if len(readings):
-            read(rules["reading"], game, readings[index])
-        if len(frames):
-            copy(frames[index], stacks[index])
 
-
-@parallel_kernel
-def step_games_in_parallel(
-    rules: np.ndarray, games: np.ndarray, offers: Offers, inputs: Inputs, drawing: Drawing, outputs: Outputs
-) -> None:
-    for thread in numba.prange(len(drawing[1])):
-        step_games(rules[0], games, offers, inputs, drawing, outputs, np.int64(thread))  # type: ignore[arg-type]
+    readings, frames, descriptions, mask = seen
+    if readings.shape[1]:
+        read(rules["reading"], game, readings[row])
+    copy(frames[row], stacks[index])
+    copy(descriptions[row], offers[2][index])
+    copy(mask[row], offers[3][index])
+    rewards, ends, reports = results
+    outcome, report = game["outcome"], reports[row]
+    rewards[row], ends[0, row], ends[1, row] = reward, PLAYING < outcome < OUT_OF_TIME, outcome >= OUT_OF_TIME
+    report["x"], report["outcome"], report["success"] = game["x"], outcome, outcome == FINISHED
+    report["level"], report["lives"] = game["level"], ram.signed(game["console"], ram.LIVES) + 1

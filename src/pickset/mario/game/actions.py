@@ -12,6 +12,7 @@ from pickset.compute.kernels import kernel
 from pickset.errors import PicksetError
 from pickset.mario.game.chance import below, scramble
 from pickset.nes.layout import DOWN, LEFT, RIGHT, UP, A, B
+from pickset.runs.numbers import whole
 
 BUTTON_NAMES = {A: "A", B: "B", DOWN: "down", LEFT: "left", RIGHT: "right", UP: "up"}
 DESCRIBED = np.array([A, B, DOWN, LEFT, RIGHT], np.uint8)  # the order of a press's five numbers in a description
@@ -42,7 +43,7 @@ def make_split(seed: int = 0, presses: int = 2, hold_out: str = "actions") -> np
         raise PicksetError(f"An action has 2, 3 or 4 presses, not {presses}.")
     if hold_out not in ("actions", "combinations"):
         raise PicksetError(f"A split holds out actions or combinations, not {hold_out!r}.")
-    split = np.zeros(1, SPLIT)[0]
+    split, seed = np.zeros(1, SPLIT)[0], whole("split_seed", seed, 0, 2**63 - 1)
     split["presses"], split["by_combination"], split["seed"] = presses, hold_out == "combinations", seed
     # Each stratum is split by itself, so that every part has its own jump and right sets.
     members = np.arange(1, KINDS if split["by_combination"] else KINDS**2)

@@ -1,4 +1,4 @@
-"""One life in one level: its record, Eq. 1's reward, and the ways that it can end."""
+"""An episode, which is one life in one level or else the whole game: its record, Eq. 1's reward, and its endings."""
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from pickset.nes.memory import copy
 OUTCOMES = ("playing", "finished", "died", "left level", "out of time", "cut")
 PLAYING, FINISHED, DIED, LEFT_LEVEL, OUT_OF_TIME, CUT = range(len(OUTCOMES))
 _LONGEST_STRIDE, _DEATH_PENALTY, _REWARD_LIMIT = 5, 25, 15
-_LONGEST_SCENE = 2000
+LONGEST_SCENE = 4000  # frames; from a flag to the next level takes up to 1,500
+LAST_LEVEL = 31
 
 GAME = np.dtype(
     [
@@ -40,6 +41,12 @@ def new_games(count: int, random: np.random.Generator) -> np.ndarray:
 def begin(game: np.void, state: np.ndarray) -> None:
     """Take up play from a console's state."""
     copy(game["console"], state)
+    _take_up(game)
+
+
+@kernel
+def _take_up(game: np.void) -> None:
+    state = game["console"]
     copy(game["earlier"], state)
     game["level"], game["outcome"] = ram.level_of(state), PLAYING
     game["x"], game["clock"] = ram.x_of(state, 0), ram.clock(state)
@@ -85,8 +92,40 @@ def press(code: int, game: np.void, buttons: int, frames: int, sticky: float) ->
         run_frame(code, state, state[layout.BUTTONS] if sticky > 0 and uniform(game) < sticky else buttons)
         game["frames"] += 1
         reward += judge_frame(game)
-        for _ in range(_LONGEST_SCENE):
-            if game["outcome"] != PLAYING or state[ram.ROUTINE] >= ram.IN_CONTROL:
-                break
-            run_frame(code, state, 0)
+        if game["outcome"] == PLAYING:
+            if state[ram.ROUTINE] < ram.IN_CONTROL:
+                _watch_scene(code, game)
+        elif state[ram.WHOLE_GAME]:
+            _go_on(code, game)
+            break  # what is left of the press was meant for the place that he has left
     return reward
+
+
+@kernel
+def _watch_scene(code: int, game: np.void) -> None:
+    state = game["console"]
+    for _ in range(LONGEST_SCENE):
+        run_frame(code, state, 0)
+        if state[layout.CRASHED]:
+            break
+        if state[ram.ROUTINE] >= ram.IN_CONTROL:
+            return
+    game["outcome"] = LEFT_LEVEL
+
+
+@kernel
+def _go_on(code: int, game: np.void) -> None:
+    """In the whole game, after a flag, an axe or a death: on to the next level or life, if there is one."""
+    state = game["console"]
+    if game["outcome"] == LEFT_LEVEL:
+        return
+    if game["level"] == LAST_LEVEL if game["outcome"] == FINISHED else state[ram.LIVES] == 0:
+        return
+    loading = False
+    for _ in range(LONGEST_SCENE):
+        run_frame(code, state, 0)
+        loading |= state[ram.MODE] == 1 and state[ram.TASK] == 0
+        if loading and state[ram.TASK] == 3 and state[ram.ROUTINE] == ram.IN_CONTROL:
+            _take_up(game)
+            return
+    game["outcome"] = LEFT_LEVEL

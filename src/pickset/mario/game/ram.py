@@ -27,8 +27,10 @@ AREA_KIND, AREA_NUMBER = 0x74E, 0x74F  # water, ground, underground or castle; a
 PIPE_AREA, PIPE_PAGE = 0x750, 0x751  # where a pipe on this screen leads
 POWER = 0x756
 CLOCK_RAN_OUT = 0x759
+LIVES = 0x75A  # less the one in play
 STAGE, WORLD, AREA = 0x75C, 0x75F, 0x760
-MODE = 0x770  # 0 title screen, 1 playing, 2 castle won
+MODE = 0x770  # 0 title screen, 1 playing, 2 castle won, 3 game over
+TASK = 0x772  # while playing: 0 to 2 set an area up, 3 plays it
 STROKE_TIMER, RUN_TIMER, INJURY_TIMER, STAR_TIMER = 0x782, 0x783, 0x79E, 0x79F
 CLOCK = 0x7F8  # three decimal digits
 
@@ -77,6 +79,12 @@ def clock(ram: np.ndarray) -> int:
 def level_of(ram: np.ndarray) -> int:
     """From 0 for 1-1 to 31 for 8-4."""
     return np.int64(ram[WORLD]) * 4 + ram[STAGE]
+
+
+@kernel
+def cartridge_of(state: np.ndarray) -> int:
+    """1 for the Lost Levels, else 0."""
+    return np.int64(state[LOST_LEVELS]) & 1
 
 
 @kernel
