@@ -12,6 +12,7 @@ from pickset import rl
 from pickset.rl import action_table, dqn
 from pickset.rl.networks import QNetwork
 from pickset.rl.replay import Replay
+from pickset.rl.units import RewardUnit
 
 
 def learner_after(steps, **changes):
@@ -108,16 +109,17 @@ def test_a_return_stops_with_its_episode_and_only_a_time_out_bootstraps(dead, we
     for step, reward in enumerate([1, 2, 100, 100, 100]):
         replay.add(np.zeros((1, 1)), np.zeros((1, 0)), np.zeros((1, 1)), np.array([step == 2]))
         replay.complete(np.zeros(1), np.array([reward]), np.array([dead and step == 1]))
-    assert [part.item() for part in replay.returns(np.array([0]), 4, 0.5)] == [2, 2, weight]
+    assert [part.item() for part in replay.returns(np.array([0]), 4, 0.5, RewardUnit())] == [2, 2, weight]
     assert 2 not in replay.sample(100, 1, np.random.default_rng(0))
 
 
 def test_the_action_table_forgets_descriptions_that_are_out_of_use(monkeypatch):
-    monkeypatch.setattr(action_table, "_COMPACT_ABOVE", 50)
+    monkeypatch.setattr(action_table, "_CROWDED_ABOVE", 50 * 112)
     table, random, mask = action_table.ActionTable(3), np.random.default_rng(0), np.ones((2, 5))
     kept = table.identify(first := random.random((2, 5, 3), np.float32), mask)
     for _ in range(100):
         table.identify(random.random((2, 5, 3), np.float32), mask)
-        table.forget_unused(kept)
+        if table.crowded:
+            table.forget_unused(kept)
     assert len(table.descriptions) <= 60
     assert np.array_equal(table.descriptions[kept], first)

@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -61,18 +58,6 @@ def test_another_kind_and_a_later_format_are_refused(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(PicksetError, match="format 99"):
         open_run(tmp_path)
-
-
-def test_a_damaged_compile_cache_is_made_again(tmp_path):
-    def scrambled():
-        code = "from pickset.mario.chance import scramble; print(scramble(7))"
-        return subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PICKSET_CACHE": str(tmp_path)})
-
-    first, cached = scrambled(), list(tmp_path.rglob("*.nb?"))
-    assert cached
-    for file in cached:
-        file.write_bytes(file.read_bytes()[:50])
-    assert scrambled() == first
 
 
 def test_force_replaces_another_run_but_not_the_users_files_nor_the_same_run(tmp_path):

@@ -1,4 +1,4 @@
-"""The form that `pickset.rl` trains on, and a wrapper that gives it to an existing environment."""
+"""A wrapper that gives an existing environment the form that `pickset.rl` trains on."""
 
 from collections.abc import Sequence
 from typing import Any, SupportsFloat
@@ -6,39 +6,30 @@ from typing import Any, SupportsFloat
 import gymnasium
 import numpy as np
 from gymnasium import spaces
-from gymnasium.vector import AutoresetMode, VectorEnv
 
 from pickset.errors import PicksetError
-
-
-def offer_spaces(env: VectorEnv) -> tuple[spaces.Box, spaces.Box]:
-    """The spaces of `state` and `actions`, after checking that `env` has the right form."""
-    if not isinstance(env, VectorEnv):
-        raise PicksetError("This takes a vector environment. Use gymnasium.make_vec or gymnasium.vector.SyncVectorEnv.")
-    space = env.single_observation_space
-    parts = space.spaces if isinstance(space, spaces.Dict) else {}
-    state, actions, mask = (parts.get(name) for name in ("state", "actions", "mask"))
-    if not (isinstance(state, spaces.Box) and state.shape and isinstance(actions, spaces.Box) and mask is not None):
-        raise PicksetError(
-            "Observations must be a Dict of `state` (a Box), `actions` (a Box, K x D) and `mask` (K). "
-            "pickset.rl.ActionSet wraps an ordinary environment into that form."
-        )
-    if len(actions.shape) != 2 or mask.shape != actions.shape[:1]:
-        raise PicksetError(f"`actions` must be K x D and `mask` K, but they are {actions.shape} and {mask.shape}.")
-    return state, actions
-
-
-def autoreset_mode(env: VectorEnv) -> AutoresetMode:
-    return AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
+from pickset.runs.numbers import positive, whole
 
 
 def split_actions(count: int, seed: int = 0, held_out: float = 0.15) -> dict[str, np.ndarray]:
     """Disjoint `train`, `validation` and `test` rows of a table of `count` actions."""
-    size = max(1, round(count * held_out))
+    count, seed = whole("count", count, most=10**8), whole("seed", seed, most=2**63)
+    size = max(1, round(count * positive("held_out", held_out, 0.5)))
     if count <= 2 * size:
         raise PicksetError(f"{count} actions are too few to hold out {size} twice. Add actions or lower held_out.")
     test, validation, train = np.split(np.random.default_rng(seed).permutation(count), [size, 2 * size])
     return {"train": np.sort(train), "validation": np.sort(validation), "test": np.sort(test)}
+
+
+def _as_table(descriptions: Any) -> np.ndarray:
+    refusal = PicksetError("descriptions must hold a row of finite numbers for each action, all equally long.")
+    try:
+        table = np.asarray(descriptions, np.float32).reshape(len(descriptions), -1)
+    except (TypeError, ValueError) as error:
+        raise refusal from error
+    if not table.size or not np.isfinite(table).all():
+        raise refusal
+    return table
 
 
 def _default_actions(space: spaces.Space, descriptions: np.ndarray) -> np.ndarray:
@@ -55,7 +46,7 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
     `descriptions` (rows x D) is what the agent sees. `actions` holds what the wrapped environment receives for each
     row; by default the description itself for a Box action space, and the row's place in a Discrete one. Each
     episode offers `offer` rows, drawn from `rows` without replacement; by default all of them.
-    An `action_mask` over the table's rows in the environment's info masks the offer at that step.
+    An `action_mask` in the environment's info, or its `action_masks()` method, masks the offer at each step.
     """
 
     def __init__(
@@ -71,17 +62,18 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
             self, descriptions=descriptions, actions=actions, rows=rows, offer=offer
         )
         gymnasium.Wrapper.__init__(self, env)
-        self.descriptions = np.asarray(descriptions, np.float32).reshape(len(descriptions), -1)
+        self.descriptions = _as_table(descriptions)
         count = len(self.descriptions)
-        if actions is None:
-            actions = _default_actions(env.action_space, self.descriptions)
-        self.actions, self.rows = actions, np.arange(count) if rows is None else np.asarray(rows)
-        size = len(self.rows) if offer is None else offer
-        if len(actions) != count or not np.isfinite(self.descriptions).all():
-            raise PicksetError(f"Give one finite description for each action: there are {count} for {len(actions)}.")
-        if not 1 <= size <= len(self.rows):
-            raise PicksetError(f"An offer holds from 1 to {len(self.rows)} of these actions, not {size}.")
-        self.offered = self.rows[:size]
+        self.actions = _default_actions(env.action_space, self.descriptions) if actions is None else actions
+        if len(self.actions) != count:
+            raise PicksetError(f"Give one description for each action: there are {count} for {len(self.actions)}.")
+        self.rows = np.arange(count) if rows is None else np.asarray(rows)
+        if self.rows.ndim != 1 or self.rows.dtype.kind not in "iu" or not np.isin(self.rows, np.arange(count)).all():
+            raise PicksetError(f"rows must list one or more row numbers from 0 to {count - 1}.")
+        size = len(self.rows) if offer is None else whole("offer", offer, 1, len(self.rows))
+        self._has_masks = env.has_wrapper_attr("action_masks")
+        self._mask = np.ones(size, np.int8)
+        self.offered = self._drawn = self.rows[:size]
         self._keeps_shape = isinstance(env.observation_space, spaces.Box) and bool(env.observation_space.shape)
         limit = float(np.abs(self.descriptions).max()) or 1.0
         self.action_space = spaces.Discrete(size)
@@ -93,17 +85,40 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         state, info = self.env.reset(seed=seed, options=options)
-        self.offered = self.np_random.choice(self.rows, len(self.offered), replace=False)
+        self._drawn = self.np_random.choice(self.rows, len(self.offered), replace=False)
         return self._observation(state, info), info
 
     def step(self, action: int) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:
         state, reward, terminated, truncated, info = self.env.step(self.actions[self.offered[action]])
         return self._observation(state, info), reward, terminated, truncated, info
 
+    def action_masks(self) -> np.ndarray:
+        """Which slots may be played now, under the name by which sb3-contrib's MaskablePPO asks."""
+        return self._mask.astype(bool)
+
     def _observation(self, state: Any, info: dict[str, Any]) -> dict[str, Any]:
-        allowed = np.asarray(info.get("action_mask", np.ones(len(self.descriptions))), np.int8)
+        allowed, self.offered = self._allowed_rows(info), self._drawn
+        if not allowed[self.offered].any() and len(legal := self.rows[allowed[self.rows]]):
+            self.offered = np.append(self._drawn[:-1], self.np_random.choice(legal))  # for this step only
+        self._mask = allowed[self.offered].astype(np.int8)
         return {
             "state": state if self._keeps_shape else spaces.flatten(self.env.observation_space, state),
             "actions": self.descriptions[self.offered],
-            "mask": allowed[self.offered],
+            "mask": self._mask,
         }
+
+    def _allowed_rows(self, info: dict[str, Any]) -> np.ndarray:
+        count, space = len(self.descriptions), self.env.action_space
+        if "action_mask" in info:
+            mask = np.asarray(info["action_mask"], bool)
+            if mask.shape == (count,):
+                return mask
+        elif self._has_masks:
+            mask = np.asarray(self.env.get_wrapper_attr("action_masks")(), bool)
+        else:
+            return np.ones(count, bool)
+        if isinstance(space, spaces.Discrete) and mask.shape == (space.n,):
+            return mask[np.asarray(self.actions) - space.start]
+        if mask.shape != (count,):
+            raise PicksetError(f"The action mask has shape {mask.shape}. Give an entry for each of the {count} rows.")
+        return mask

@@ -24,13 +24,12 @@ class Student(DQN):
     ) -> None:
         super().__init__(env, settings, seed, device)
         self.teacher = Player(teacher, env.num_envs, "teacher_state")
-        self._advice = np.zeros(self.replay.offer.shape, np.float32)
+        self._advice = self.replay.column("advice", np.float32, self.replay.offer.shape[1])
 
     @torch.inference_mode()
     def _explore(self) -> np.ndarray:
-        self._advice[self.replay.rows_at(self.replay.steps)] = advice = self.teacher.values(
-            self.observation, self._starting
-        )
+        advice = self.teacher.values(self.observation, self._starting)
+        self._advice[self.replay.rows_at(self.replay.steps)] = np.where(self.player.offer < 0, 0, advice)  # finite
         values = self.player.score(self._features())
         guided = self.random.random((len(advice), 1)) < self.epsilon
         self.teacher.took(slots := np.where(guided, advice, values).argmax(1))
@@ -38,7 +37,7 @@ class Student(DQN):
 
     def loss(self, rows: np.ndarray) -> Tensor:
         seen = self.batch(rows)
-        advice = self.player.tensor(self._advice[rows])
+        advice = self.player.tensor(self._advice[rows]).masked_fill(seen.offer < 0, -torch.inf)
         offer = seen.offer
         logits = self.online.values(seen.encoded_by(self.online), seen.table, offer)
         log_policy = (logits / _SHARPNESS).log_softmax(1).masked_fill(offer < 0, 0)

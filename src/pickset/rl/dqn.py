@@ -12,7 +12,7 @@ from pickset.rl.learner import Batch, Learner
 from pickset.rl.settings import LearnerSettings
 from pickset.rl.whitening import Whitened, whitenable
 
-_REWARD_SIZE = 0.1  # the root mean square for which the networks and the default temperature are made
+_MEASURE_EVERY = 256  # steps
 _SHORTEST_REPLAY = 64  # time steps
 
 
@@ -75,19 +75,19 @@ class DQN(Learner[LearnerSettings]):
         def multiples_passed(period: int) -> int:
             return self.steps // period - (self.steps - replay.count) // period
 
-        if replay.steps > s.n_steps and replay.steps * replay.count >= s.warm_up:
-            if self.reward_scale is None:
-                size = float(np.sqrt(np.mean(replay.reward[: replay.steps * replay.count] ** 2)))
-                self.reward_scale = _REWARD_SIZE / max(size, _REWARD_SIZE)
+        if replay.steps - replay.oldest > s.n_steps and replay.steps * replay.count >= s.warm_up:
+            if not self._measured or multiples_passed(_MEASURE_EVERY):
+                self._measure_units()
             for _ in range(multiples_passed(s.steps_per_update)):
-                self._update(self.loss(replay.sample(s.batch_size, s.n_steps, self.random)))
+                if len(rows := replay.sample(s.batch_size, s.n_steps, self.random)):
+                    self._update(self.loss(rows))
         if multiples_passed(s.target_every):
             self.target.load_state_dict(self.online.state_dict())
 
     def loss(self, rows: np.ndarray) -> Tensor:
         """How far the values of the actions played in `rows` are from their n-step goals."""
         s, tensor = self.settings, self.player.tensor
-        reward, later_rows, weight = self.replay.returns(rows, s.n_steps, s.discount)  # each B
+        reward, later_rows, weight = self.replay.returns(rows, s.n_steps, s.discount, self.reward_unit)  # each B
         now, later = self.batch(rows), self.batch(later_rows)
         played = tensor(self.replay.action[rows])[:, None]  # B x 1 ids
         features = now.encoded_by(self.online)  # B x features
@@ -95,7 +95,7 @@ class DQN(Learner[LearnerSettings]):
         if s.network.recurrent and s.n_steps == 1:  # further ahead, the stored hidden state serves
             later = later._replace(hidden=features.detach())
         with torch.no_grad():
-            goal = tensor(reward * (self.reward_scale or 1)) + tensor(weight) * self._bootstrap(later)  # B
+            goal = tensor(reward) + tensor(weight) * self._bootstrap(later)  # B
             if s.munchausen:
                 goal += self._munchausen(now, played)
         return functional.huber_loss(value, goal, delta=s.huber)
@@ -113,3 +113,15 @@ class DQN(Learner[LearnerSettings]):
         features = now.encoded_by(self.target)
         taken, offered = (self.target.values(features, now.table, ids) for ids in (played, now.offer))
         return munchausen_bonus(taken[:, 0], offered, self.settings.entropy, self.settings.munchausen)
+
+    def _make_room(self) -> None:
+        """Where descriptions never repeat they outweigh all else in replay, so they set its length."""
+        super()._make_room()
+        replay, table, most = self.replay, self.player.table, self.settings.description_megabytes << 20
+        if table.nbytes > most and (half := (replay.steps - replay.oldest) // 2) > self.settings.n_steps + 2:
+            if (table.used_by(replay.offer, replay.action)).mean() > 0.75:
+                replay.drop_before(replay.steps - half)
+            self._forget_descriptions()
+
+    def _steps_worth_keeping(self, affordable: int) -> int:
+        return max(affordable, self.settings.warm_up // self.replay.count + 1)

@@ -1,53 +1,75 @@
 """Greedy play, and the policies that an agent is compared with."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import VectorEnv
 
 from pickset.errors import PicksetError
-from pickset.rl.action_sets import autoreset_mode, offer_spaces
 from pickset.rl.agent import Agent, Observation, Player, Policy
+from pickset.rl.form import first_action, require_finite_rewards, require_playable
+from pickset.runs.numbers import whole
+
+ENDLESS = 100_000  # steps after which an episode with no `max_steps` is taken never to end
 
 
 @dataclass(frozen=True)
 class Episodes:
-    """One entry for each episode. `info` holds the arrays of the environment's info at the episode's last step."""
+    """One entry for each episode. `info` holds the environment's info at the episode's last step, nested as it was."""
 
     returns: np.ndarray
     lengths: np.ndarray
-    info: dict[str, np.ndarray]
+    info: dict[str, Any]
 
 
-def evaluate(policy: Agent | Policy, env: VectorEnv, seed: int = 0, patience: int | None = None) -> Episodes:
+def evaluate(
+    policy: Agent | Policy, env: VectorEnv, seed: int = 0, patience: int | None = None, *, max_steps: int | None = None
+) -> Episodes:
     """Play the first episode of each of `env`'s environments; counting later ones would favour short episodes.
 
-    With `patience`, an episode is given up after that many steps without a new high in its total reward.
+    An episode is given up after `max_steps`, or after `patience` steps without a new high in its total reward.
     """
-    offer_spaces(env)
-    if autoreset_mode(env) == AutoresetMode.DISABLED:
-        raise PicksetError(
-            "Episodes end at different times, so they must reset themselves. Use another autoreset mode."
-        )
+    require_playable(env)
+    first, seed = first_action(env), whole("seed", seed, most=2**63)
+    patience_steps = np.inf if patience is None else whole("patience", patience, 1)
+    most_steps = np.inf if max_steps is None else whole("max_steps", max_steps, 1)
     count = env.num_envs
     player = Player(policy, count) if isinstance(policy, Agent) else policy
     observation, _ = env.reset(seed=seed)
     playing, starting = np.ones(count, bool), np.ones(count, bool)
     returns, best, lengths, idle = np.zeros(count), np.zeros(count), np.zeros(count, int), np.zeros(count, int)
-    last: dict[str, np.ndarray] = {}
+    last: dict[str, Any] = {}
     while playing.any():
-        observation, reward, terminated, truncated, info = env.step(player.act(observation, starting, playing))
+        if max_steps is None and lengths.max() >= ENDLESS:
+            raise PicksetError(f"An episode has not ended in {ENDLESS:,} steps. Give max_steps, or use a TimeLimit.")
+        slots = np.asarray(player.act(observation, starting, playing))
+        if not observation["mask"][playing, slots[playing]].all():
+            raise PicksetError("A masked action was chosen. Every offer must allow one, and a policy must pick it.")
+        observation, reward, terminated, truncated, info = env.step(slots + first)
+        require_finite_rewards(reward := np.where(playing, reward, 0))
         starting[:] = False
-        returns += reward * playing
+        returns += reward
         lengths += playing
         idle, best = np.where(returns > best, 0, idle + 1), np.maximum(best, returns)
-        ended = playing & (terminated | truncated | (idle >= (patience or np.inf)))
+        ended = playing & (terminated | truncated | (idle >= patience_steps) | (lengths >= most_steps))
         if ended.any():
             playing &= ~ended
-            for name, values in (info | info.get("final_info", {})).items():  # where SAME_STEP keeps it
-                if isinstance(values, np.ndarray) and not name.startswith("_"):
-                    last.setdefault(name, np.zeros_like(values))[ended] = values[ended]
+            _keep(last, {name: part for name, part in info.items() if name != "final_info"}, ended)
+            _keep(last, info.get("final_info", {}), ended)  # where SAME_STEP puts it
     return Episodes(returns, lengths, last)
+
+
+def _keep(kept: dict[str, Any], info: dict[str, Any], ended: np.ndarray) -> None:
+    """Copy the entries of the environments that ended. Gymnasium marks in `_name` those that have a `name`."""
+    for name, values in info.items():
+        rows = ended & info.get(f"_{name}", True)
+        if isinstance(values, dict):
+            _keep(kept.setdefault(name, {}), values, rows)
+        elif isinstance(values, np.ndarray) and values.shape[:1] == ended.shape and not str(name).startswith("_"):
+            earlier = kept.get(name, np.zeros_like(values))
+            kept[name] = earlier.astype(np.result_type(earlier, values))
+            kept[name][rows] = values[rows]
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:

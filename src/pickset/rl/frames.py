@@ -21,6 +21,14 @@ class FrameEncoder(nn.Module):
         super().__init__()
         if len(shape) != 3:
             raise PicksetError(f"Convolutions need a state of channels x height x width, not of shape {tuple(shape)}.")
+        side = min(shape[1:])
+        for _, size, stride in layers:
+            side = (side - size) // stride + 1
+            if side < 1:
+                raise PicksetError(
+                    f"Frames of {tuple(shape)}, read as channels x height x width, are too small for these "
+                    "convolutions. Put channels first, or use smaller kernels and strides."
+                )
         (channels, size, stride), *later = layers
         self.patch = patch = math.gcd(size, stride, *shape[1:])
         self.first = nn.Conv2d(shape[0] * patch**2, channels, size // patch, stride // patch)

@@ -11,14 +11,17 @@ from itertools import pairwise
 import numpy as np
 import torch
 from gymnasium.spaces import Box
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
+from pickset.rl.action_table import NOTHING
 from pickset.rl.frames import FrameEncoder
 from pickset.rl.products import offered_products
 from pickset.rl.settings import NetworkSettings
 
 _FEATURE_SIZE = 0.05
 _UNBOUNDED = 1e6
+_FARTHEST = 10.0  # measured spreads from the centre, beyond which a number of the state is clipped
 _DENSE = 12  # with up to this many actions for each one on offer, it is quicker to value them all
 
 
@@ -27,10 +30,15 @@ class _Residual(nn.Sequential):
         return x + super().forward(x)
 
 
+def _make_room_for_offset(network: QNetwork, weights: dict[str, Tensor], *_: object) -> None:
+    network.offset = torch.zeros_like(network.scale) if "offset" in weights else None
+
+
 class QNetwork(nn.Module):
     scale: Tensor
     centre: Tensor
     emphasis: Tensor
+    offset: Tensor | None  # of the state; None unless units were measured
 
     def __init__(self, settings: NetworkSettings, state_shape: Sequence[int], description_size: int) -> None:
         super().__init__()
@@ -45,8 +53,9 @@ class QNetwork(nn.Module):
 
         self.register_buffer("scale", torch.ones(() if settings.convolutions else self.state_shape))
         self.register_buffer("centre", torch.zeros(description_size))
-        self.register_buffer("emphasis", torch.ones(description_size))
-        self.emphasis[description_size // 2 :] += settings.positional_bias
+        self.register_buffer("emphasis", self._positional_bias())
+        self.register_buffer("offset", None)
+        self.register_load_state_dict_pre_hook(_make_room_for_offset)
 
         if settings.convolutions:
             self.convolutions = FrameEncoder(self.state_shape, settings.convolutions)
@@ -94,19 +103,40 @@ class QNetwork(nn.Module):
             self.centre.copy_(torch.as_tensor((high + low) / 2))
             self.emphasis.mul_(torch.as_tensor(2 / (high - low)))
 
+    def set_units(self, state: tuple[ArrayLike, ArrayLike], description: tuple[ArrayLike, ArrayLike]) -> None:
+        """Scale inputs by a measured centre and spread, in place of their bounds."""
+        state_centre, state_spread, centre, spread = map(torch.as_tensor, (*state, *description))
+        self.offset = state_centre.to(self.scale)
+        self.scale.copy_(1 / state_spread)
+        self.centre.copy_(centre)
+        self.emphasis.copy_(self._positional_bias() / spread)
+
+    def _positional_bias(self) -> Tensor:
+        second_half = torch.arange(self.description_size) >= self.description_size // 2
+        return 1.0 + second_half * self.settings.positional_bias
+
     def encode(self, state: Tensor, previous: Tensor, hidden: Tensor, table: Tensor) -> Tensor:
         """B x features. For a recurrent network they are also the next hidden state."""
         device = state.device.type
         precision = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else torch.float32
         if self.settings.convolutions:
-            x = self.convolutions(state, self.scale, precision)
-        else:
+            # Bytes go in as they are, which is much quicker. They cannot lie far from 0.
+            shifted = state if self.offset is None or state.element_size() == 1 else (state - self.offset).float()
+            x = self.convolutions(shifted, self.scale, precision)
+        elif self.offset is None:
             x = (state.to(precision) * self.scale.to(precision)).flatten(1)
+        else:
+            x = ((state - self.offset) * self.scale).clamp(-_FARTHEST, _FARTHEST).to(precision).flatten(1)
         for depth, layer in enumerate(self.state_layers):
             x = layer(x)
             if depth == 0 and self.settings.previous_action:
-                x = x + self.recall(table[previous])
+                x = x + self.recall(self._recalled(table, previous))
         return (self.memory(x, hidden) if self.settings.recurrent else self.from_state(x)).float()
+
+    def _recalled(self, table: Tensor, previous: Tensor) -> Tensor:
+        if self.offset is None:
+            return table[previous]
+        return (table[previous] - self.centre) * self.emphasis * (previous != NOTHING)[:, None]
 
     def state_values(self, features: Tensor) -> Tensor:
         """B values of the states themselves. Only PPO trains them as such."""

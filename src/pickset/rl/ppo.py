@@ -50,8 +50,9 @@ class PPO(Learner[PPOSettings]):
     ) -> None:
         super().__init__(env, settings, seed, device, reward_scale)
         self.replay = self._new_replay(settings.rollout + 1)  # the step after a rollout gives its last values
-        self._slot = np.zeros(len(self.replay.final), np.int64)
-        self._log_chance, self._value = np.zeros((2, len(self.replay.final)), np.float32)
+        self._slot = self.replay.column("slot", np.int64)
+        self._log_chance = self.replay.column("log_chance", np.float32)
+        self._value = self.replay.column("value", np.float32)
         inner = list(self.online.state_layers.parameters())
         outer = [weight for weight in self.online.parameters() if all(weight is not other for other in inner)]
         groups = [{"params": inner}, {"params": outer}]
@@ -68,7 +69,7 @@ class PPO(Learner[PPOSettings]):
         features, rows = self._features(), self.replay.rows_at(self.replay.steps)
         log_policy = (torch.from_numpy(self.player.score(features)) / TEMPERATURE).log_softmax(1).numpy()  # N x K
         self._slot[rows] = slots = (log_policy + self._gumbel(log_policy.shape)).argmax(1)
-        self._log_chance[rows] = log_policy[np.arange(len(slots)), slots]
+        self._log_chance[rows] = np.where(self._final, 0, log_policy[np.arange(len(slots)), slots])
         self._value[rows] = self.online.state_values(features).cpu().numpy()
         return slots
 
@@ -76,10 +77,12 @@ class PPO(Learner[PPOSettings]):
         s, replay = self.settings, self.replay
         if replay.steps == 1 or (replay.steps - 1) % s.rollout:
             return
+        self._measure_units()
         rows = replay.rows_of(replay.steps - 1 - s.rollout, replay.steps)  # (T + 1) x N
         value, rows = self._value[rows], rows[:-1]
-        reward, final = replay.reward[rows] * np.float32(self.reward_scale or 1), replay.final[rows]  # T x N
-        advantage = advantages(reward, value, replay.terminated[rows], final, s.discount, s.gae_lambda)
+        terminated, final = replay.terminated[rows], replay.final[rows]  # T x N
+        reward = self.reward_unit(replay.reward[rows], terminated)
+        advantage = advantages(reward, value, terminated, final, s.discount, s.gae_lambda)
         rows, advantage = rows[~final], advantage[~final]  # flat, without the steps that only reset
         if not len(rows):
             return
@@ -104,3 +107,7 @@ class PPO(Learner[PPOSettings]):
         self._note(entropy=entropy, value_error=value_error, kl=(log_ratio.expm1() - log_ratio).mean())
         entropy_weight = s.final_entropy + (s.entropy - s.final_entropy) * self.rate_share
         return s.value_weight * value_error - gain - entropy_weight * entropy
+
+    def _steps_worth_keeping(self, affordable: int) -> int:
+        """The rollout that is under way, so that sittings shorter than one still add up."""
+        return (self.replay.steps - 1) % self.settings.rollout + 1

@@ -1,73 +1,30 @@
-"""The training loop: advance, validate, keep the best, checkpoint, and go on from a checkpoint."""
+"""Train an agent in any environment of our form."""
 
-import time
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import numpy as np
+import torch
 from gymnasium.vector import VectorEnv
 
 from pickset.errors import PicksetError
-from pickset.rl.agent import WEIGHTS, Agent
+from pickset.rl.agent import WEIGHTS, Agent, Observation, Player, load_agent
 from pickset.rl.dqn import DQN
 from pickset.rl.evaluation import evaluate
+from pickset.rl.form import require_playable
+from pickset.rl.identity import differences, note_environment
 from pickset.rl.learner import Learner
-from pickset.rl.settings import LearnerSettings
-from pickset.runs.directory import Run, start_run
-from pickset.runs.progress import deferred_interrupt, progress_bar
+from pickset.rl.ppo import PPO
+from pickset.rl.settings import LearnerSettings, PPOSettings
+from pickset.rl.sitting import Budget, Callback, Row, Sitting, has_only_an_agent
+from pickset.runs.boards import tensorboard_log
+from pickset.runs.directory import start_run
+from pickset.runs.numbers import whole
+from pickset.runs.progress import tell
 
-# Gives metrics for an agent. The one with the highest `score` is kept, and training ends once `solved` is true.
-Validate = Callable[[Agent], dict[str, Any]]
-Metrics = list[dict[str, Any]]
-
-
-@dataclass(frozen=True)
-class Budget:
-    """How long a run trains in all, counting its earlier sittings. Give one of the two."""
-
-    minutes: float | None = None
-    steps: int | None = None
-
-    def __post_init__(self) -> None:
-        given = [amount for amount in (self.minutes, self.steps) if amount is not None]
-        if len(given) != 1 or not 0 < given[0] < float("inf"):
-            raise PicksetError("Give either minutes or steps, as a number above 0.")
-
-    def used(self, steps: int, seconds: float) -> float:
-        return steps / self.steps if self.steps else seconds / 60 / (self.minutes or 1)
-
-
-def train(
-    env: VectorEnv,
-    out: Path | str,
-    settings: LearnerSettings | None = None,
-    *,
-    validation_env: VectorEnv | None = None,
-    minutes: float | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    device: str = "cpu",
-    quiet: bool = False,
-) -> Agent:
-    """Train in the folder `out`, or go on with the same run there.
-
-    Returns the agent with the best mean return in `validation_env`, or without one the last agent.
-    """
-    budget, settings = Budget(minutes, steps), settings or LearnerSettings()
-    learner = DQN(env, settings, seed, device, reward_scale=None)
-
-    def validate(agent: Agent) -> dict[str, Any]:
-        if validation_env is None:
-            return {"score": learner.steps}
-        mean = float(evaluate(agent, validation_env, seed).returns.mean())
-        return {"score": mean, "validation_return": mean}
-
-    name = spec.id if (spec := env.unwrapped.spec) else None
-    identity = _Identity(settings, seed, name, str(env.single_observation_space))
-    with start_run(out, "rl", identity) as run:
-        fit(run, learner, validate, budget, {"Return": ["train_return", "validation_return"]}, quiet=quiet)
-        return Agent.load(run.path / WEIGHTS, device)
+_PANELS = {"Return": ["train_return", "validation_return"]}
 
 
 @dataclass(frozen=True)
@@ -78,67 +35,109 @@ class _Identity:
     observations: str
 
 
-def fit(
-    run: Run,
-    learner: Learner,
-    validate: Validate,
-    budget: Budget,
-    panels: dict[str, list[str]],
+@dataclass(frozen=True)
+class _PPOIdentity(_Identity):
+    learner: PPOSettings  # type: ignore[assignment]
+
+
+def train(
+    env: VectorEnv,
+    out: Path | str,
+    settings: LearnerSettings | PPOSettings | None = None,
     *,
-    head_start: float = 0.0,
+    validation_env: VectorEnv | None = None,
+    validation_steps: int = 10_000,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    start_from: Agent | Path | str | None = None,
+    callback: Callback | None = None,
+    tensorboard: bool = False,
+    device: str | torch.device = "cpu",
+    force: bool = False,
     quiet: bool = False,
-) -> Metrics:
-    """Train until the budget is used, validation is solved or Ctrl-C is pressed, and return the run's metrics.
+) -> Agent:
+    """Train in the folder `out`, or go on with the same run there: by PPO if given `PPOSettings`, else by Double DQN.
 
-    `head_start` is the seconds of the budget that preparation has used.
+    Returns the agent with the best mean return in `validation_env`, or without one the last agent.
+    docs/rl-reference.md describes every argument.
     """
-    rows: Metrics = []
-    if run.has("checkpoint"):
-        arrays, note = run.load("checkpoint")
-        learner.restore(arrays, note)
-        rows = note["metrics"]
-    began = time.monotonic() - (rows[-1]["seconds"] if rows else head_start)
-    every, status, checking = learner.settings.validate_every, "", 0.0
+    budget, seed = Budget(minutes, steps), whole("seed", seed, most=2**63)
+    validation_steps = whole("validation_steps", validation_steps, 1)
+    learner = _learner(env, settings or LearnerSettings(), seed, device)
+    if start_from is not None:
+        learner.start_from(start_from if isinstance(start_from, Agent) else load_agent(start_from))
+    if validation_env is not None:
+        _check_validation(validation_env, env)
+    if callback is not None and not callable(callback):
+        raise PicksetError(f"callback must be a function of a row of metrics and an agent, not {callback!r}.")
+    log = tensorboard_log(Path(out) / "tensorboard") if tensorboard else None
 
-    def used() -> float:  # leaves time for the last validation
-        return budget.used(learner.steps, time.monotonic() - began + checking)
+    def validate(agent: Agent) -> Row:
+        if validation_env is None:
+            return {"score": learner.steps}
+        with contextlib.suppress(_OverdueError):
+            player = _Hurried(agent, validation_env.num_envs, sitting.overdue)
+            mean = float(evaluate(player, validation_env, seed, max_steps=validation_steps).returns.mean())
+            return {"score": mean, "validation_return": mean}
+        tell("The last validation was given up for lack of time. Give more minutes, or fewer validation_steps.")
+        return {}
 
-    learner.start()
-    with deferred_interrupt() as interrupted, progress_bar("Training", quiet=quiet) as show:
-        while not rows or (used() < 1 and not rows[-1].get("solved") and not interrupted.is_set()):
-            due = (learner.steps // every + 1) * every
-            while learner.steps < due and used() < 1 and not interrupted.is_set():
-                learner.advance(used())
-                if learner.replay.steps % 32 == 0:
-                    show(used(), f"{learner.steps:,} steps{status}")
-            paused = time.monotonic()
-            rows.append(learner.report() | validate(learner.agent) | {"seconds": round(time.monotonic() - began, 2)})
-            _save(run, learner, rows)
-            checking = time.monotonic() - paused
-            status = "".join(f", {name.replace('_', ' ')} {rows[-1][name]:.2f}" for name in _shown(panels, rows[-1]))
-        _draw(run, rows, panels)
-    return rows
+    def report(row: Row, agent: Agent) -> bool | None:
+        if log:
+            log(row)
+        return callback(row, agent) if callback else None
+
+    name = spec.id if (spec := env.unwrapped.spec) else None
+    kind, schema = ("rl-ppo", _PPOIdentity) if isinstance(learner, PPO) else ("rl", _Identity)
+    identity = schema(learner.settings, seed, name, str(env.single_observation_space))
+    with start_run(out, kind, identity, force=force) as run:
+        different = differences(run, env)
+        if force and (different or has_only_an_agent(run)):
+            run.clear()
+        elif different:
+            raise PicksetError(
+                f"{run.path} was trained in a different environment ({'; '.join(different)}). "
+                "Choose another folder, where start_from= can carry the agent over, or replace it with force=True."
+            )
+        sitting = Sitting(run, learner, budget)
+        note_environment(run, env)
+        if sitting.used() >= 1 and sitting.rows and not quiet:
+            tell(f"{run.path} has used this budget already, in {learner.steps:,} steps. Give a larger one to go on.")
+        if validation_env is not None:
+            sitting.rescore(validate)
+        elif sitting.used() < 1:
+            sitting.rescore(lambda _: {"score": learner.steps})
+        sitting.train(validate, _PANELS, report, quiet=quiet)
+        return Agent.load(run.path / WEIGHTS, device)
 
 
-def kept_row(rows: Metrics) -> dict[str, Any]:
-    """The validation of the agent that a run keeps: the solved one, or else the latest with the best score."""
-    return max(reversed(rows), key=lambda row: (row.get("solved", False), row.get("score", 0)))
+def _learner(env: VectorEnv, settings: object, seed: int, device: str | torch.device) -> Learner:
+    if isinstance(settings, PPOSettings):
+        return PPO(env, settings, seed, device, reward_scale=None)
+    if isinstance(settings, LearnerSettings):
+        return DQN(env, settings, seed, device, reward_scale=None)
+    raise PicksetError(f"settings must be rl.LearnerSettings(...) or rl.PPOSettings(...), not {settings!r}.")
 
 
-def _shown(panels: dict[str, list[str]], row: dict[str, Any]) -> list[str]:
-    return [name for name in next(iter(panels.values())) if row.get(name) is not None]
+def _check_validation(validation_env: VectorEnv, env: VectorEnv) -> None:
+    require_playable(validation_env, like=env)
+    if validation_env.unwrapped is env.unwrapped:
+        raise PicksetError("Validation would reset the episodes that are in training. Make a second environment.")
 
 
-def _save(run: Run, learner: Learner, rows: Metrics) -> None:
-    # The weights go first: a checkpoint never names a best agent that is not on disk.
-    if rows[-1] is kept_row(rows):
-        Agent(learner.agent.network, rows[-1]).save(run.path / WEIGHTS)
-    arrays, note = learner.checkpoint()
-    run.save("checkpoint", arrays, note | {"metrics": rows})
-    run.save_metrics(rows)
+class _OverdueError(Exception):
+    pass
 
 
-def _draw(run: Run, rows: Metrics, panels: dict[str, list[str]]) -> None:
-    from pickset.runs.curves import draw_curves  # Matplotlib is slow to import, and playing does not need it
+class _Hurried(Player):
+    """Stops playing once it is `overdue`."""
 
-    draw_curves(run.path / "curves.png", {"": rows}, "steps", panels)
+    def __init__(self, agent: Agent, count: int, overdue: Callable[[], bool]) -> None:
+        super().__init__(agent, count)
+        self._overdue = overdue
+
+    def act(self, observation: Observation, starting: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
+        if self._overdue():
+            raise _OverdueError
+        return super().act(observation, starting, wanted)

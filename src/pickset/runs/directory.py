@@ -30,7 +30,7 @@ class Run:
 
     def settings[T](self, schema: type[T]) -> T:
         try:
-            return msgspec.convert(self.stored_settings, schema)
+            return msgspec.convert(self.stored_settings, schema, strict=False)  # a count may be stored as 10000.0
         except msgspec.ValidationError as error:
             raise PicksetError(f"{self.path / MANIFEST} has a bad setting: {error}. Restore the file.") from error
 
@@ -53,6 +53,12 @@ class Run:
             return msgspec.json.Decoder(dict).decode_lines(file.read_bytes()) if file.exists() else []
         except msgspec.DecodeError as error:
             raise PicksetError(f"{file} is damaged. Delete it; the next save of the run writes it again.") from error
+
+    def clear(self) -> None:
+        """Delete what training has written, so that it starts afresh. The manifest and the user's own files stay."""
+        stored = filter(is_ours, list(self.path.glob("*.safetensors")))
+        for file in (*stored, self.path / "metrics.jsonl", self.path / "curves.png"):
+            file.unlink(missing_ok=True)
 
     def _file(self, name: str) -> Path:
         return self.path / f"{name}.safetensors"
@@ -95,8 +101,8 @@ def start_run(path: Path | str, kind: str, settings: Any, *, force: bool | None 
         raise PicksetError(f"Cannot write to {path}: {error.strerror}. Choose another folder.") from error
     with lock:
         if _is_replaced(run, settings, force):  # again: another process may have come before the lock was ours
-            for file in _own_files(path):
-                file.unlink(missing_ok=True)
+            run.clear()
+            (path / MANIFEST).unlink(missing_ok=True)  # last, so that a folder half cleared is still refused
         for leftover in path.glob(f"{PARTIAL_PREFIX}*"):
             leftover.unlink()
         if not (path / MANIFEST).exists():
@@ -121,12 +127,6 @@ def _is_replaced(run: Run, settings: Any, force: bool | None) -> bool:
             raise PicksetError(f"{error} Or train there anyway with --force (force=True in Python).") from error
         return True
     return False
-
-
-def _own_files(path: Path) -> Iterator[Path]:
-    """The manifest comes last, so that a folder that is half cleared is never taken for a new run's."""
-    yield from filter(is_ours, list(path.glob("*.safetensors")))
-    yield from (path / name for name in ("metrics.jsonl", "curves.png", MANIFEST))
 
 
 def _check_free_or_same(run: Run, settings: Any) -> None:

@@ -12,7 +12,7 @@ from pickset.mario.levels import LEVELS, parse_levels
 from pickset.mario.training.validation import PANELS
 from pickset.mario.trials import stored_result
 from pickset.rl.agent import WEIGHTS
-from pickset.rl.training import kept_row
+from pickset.rl.sitting import kept_row
 from pickset.runs.directory import MANIFEST, open_run
 
 MAX_RUNS = 1000

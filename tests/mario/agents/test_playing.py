@@ -62,7 +62,7 @@ def test_a_live_game_never_plays_an_action_that_was_taken_away():
         ("train --out run --set learning_rate=0.01", "Did you mean learner.learning_rate?"),
         ("train --out run --set games=0", "games must be above 0"),
         ("train --out run --set teacher_share=0.5", "only if observation is pixels"),
-        ("train --out run --set learner.network.state_layers=[0]", "sizes must be above 0"),
+        ("train --out run --set learner.network.state_layers=[0]", "state_layers must be a whole number"),
         ("train --out run --preset best", "no preset 'best'"),
         ("train --out run --set speed=3", "no setting 'speed'"),
         ("train --out run --set learner.batch_size=0", "batch_size"),

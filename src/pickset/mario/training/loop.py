@@ -25,7 +25,7 @@ from pickset.rl.distil import Student
 from pickset.rl.dqn import DQN
 from pickset.rl.learner import Learner
 from pickset.rl.ppo import PPO
-from pickset.rl.training import Budget, Metrics, fit, kept_row
+from pickset.rl.sitting import Budget, Metrics, fit, kept_row
 from pickset.runs.directory import Run, start_run
 from pickset.runs.progress import progress_bar
 
