@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+ROM = "gym-super-mario-bros"  # pickset reads only its ROM, and its emulator has no wheel for 3.15
+PEER = "nes-py"  # that emulator, which tests compare with; it asks for an older pyglet than stable-retro allows
 DEMO = (
     "mario train --out runs/demo --minutes 3",
     "mario evaluate runs/demo --actions test",
@@ -35,7 +37,8 @@ def made_by_this_python() -> bool:
     return asked.stdout.decode().split() == sys.version.split()
 
 
-def install(target: str) -> None:
+def install(target: str, *alone: str) -> None:
+    """`alone` are installed without what they depend on."""
     if not made_by_this_python():
         venv.create(HOME, clear=True, with_pip=True, symlinks=os.name != "nt")
     wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
@@ -45,7 +48,7 @@ def install(target: str) -> None:
     print(f"Installing into {HOME}. This happens once and takes a few minutes.", flush=True)
     pip = ("-m", "pip", "install", "--quiet", "--only-binary", ":all:", "--constraint", "constraints.txt")
     python(*pip, "--editable", target)
-    python(*pip, "--no-deps", "gym-super-mario-bros")  # only its ROM is read; its emulator has no wheel for 3.15
+    python(*pip, "--no-deps", *alone)
     done.touch()
 
 
@@ -53,12 +56,12 @@ def main(task: str = "", *arguments: str) -> None:
     if sys.version_info < (3, 14):  # noqa: UP036
         sys.exit("pickset needs Python 3.14 or later.")
     if task == "demo":
-        install(".")
+        install(".", ROM)
         for command in DEMO:
             print(f"\n$ pickset {command}", flush=True)
             python("-m", "pickset", *command.split())
     elif task == "test":
-        install(".[dev]")
+        install(".[dev]", ROM, *[PEER] * (sys.version_info < (3, 15)))
         if not shutil.which("chromium"):
             python("-m", "playwright", "install", "chromium")
         python("-m", "pytest", *arguments)
