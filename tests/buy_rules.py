@@ -5,6 +5,7 @@ from collections import Counter
 from hypothesis import strategies as st
 
 from pickset.buy.catalogue import ITEMS, NAMES, load_catalogue
+from pickset.buy.question import Match, Player
 
 PRIMARIES = [name for name, item in ITEMS.items() if item.category == "gun" and item.kind != "pistol"]
 PISTOLS = [name for name, item in ITEMS.items() if item.kind == "pistol"]
@@ -20,6 +21,12 @@ inventories = st.tuples(
     st.integers(0, 4),
     st.lists(st.sampled_from(["defuser", "taser"]), unique=True),
 ).map(lambda parts: [*parts[0], *parts[1], *parts[2], *parts[3][: parts[4]], *parts[5]])
+matches = st.builds(Match, round=st.none() | st.integers(1, 40)) | st.builds(Match, losses=st.integers(0, 4))
+
+
+def players(side):
+    held = inventories.map(lambda items: [item for item in items if side == "CT" or item != "defuser"])
+    return st.builds(Player, cash, held, allow=loadouts, damaged=st.booleans(), role=st.sampled_from([None, "awp"]))
 
 
 def cost(basket, held, damaged=False, shop=None):

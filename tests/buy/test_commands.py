@@ -58,7 +58,7 @@ def test_predictions_replace_only_their_own_kind_and_are_parquet_by_name(buy, to
     ("line", "said"),
     [
         ("advise --side T --money 5000 --bought ak --score 3 5 --mate 4000:awp --enemy 900", "Full buy"),
-        ("team --side T 9800:ak,vesthelm 2100 5200 4900 6000:awp,kevlar", "drops the AK-47 for player 2"),
+        ("team --side T 9800:ak,vesthelm 2100 5200 4900 6000:awp,kevlar", "Drop the AK-47 for player 2"),
         ("items --game csgo --date 2019-06-01", "2750"),
         ("counts rounds.csv", "| grenade |"),
         ("evaluate rounds.csv", "on 70 rows"),

@@ -95,7 +95,7 @@ def test_bodies_past_the_limits_are_refused(server):
         ({"player": {"money": 10**30}}, "amount of cash"),
         ({"player": {"money": 1, "have": "akk"}}, "Did you mean"),
         ({"mates": [{"money": 1}] * 5}, "length <= 4"),
-        ({"round": 0}, "no round 0"),
+        ({"round": 0}, "round must be a whole number"),
         ({"mony": 1}, "unknown field"),
     ],
 )

@@ -10,9 +10,10 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 
 from pickset.buy.advise import advise
+from pickset.buy.game.economy import TEAM
 from pickset.buy.game.limits import MAX_ROUND
 from pickset.buy.model.store import Model
-from pickset.buy.question import TEAM, Match, Player
+from pickset.buy.question import Match, Player
 from pickset.buy.team import advise_team
 from pickset.web.bodies import read_json, reply
 from pickset.web.settings import Settings

@@ -111,4 +111,4 @@ def test_the_loss_count_explains_real_payments(shared_data):
 )
 def test_kinds_of_buy(money, held, bought, kind):
     counts = to_counts(parse_items(held, held=True)), to_counts(parse_items(bought))
-    assert kinds.BUY_KINDS[kinds.buy_kind(load_catalogue(), money, *counts)] == kind
+    assert kinds.BUY_KINDS[kinds.buy_kind(load_catalogue(), money == 800, *counts)] == kind

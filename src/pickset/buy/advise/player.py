@@ -1,47 +1,32 @@
-"""Advice for one player: the baskets that real players most often buy in this situation, and why."""
+"""Advice for one player: the team's call, and the baskets that carry it out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from pickset.buy.advise import reasons
-from pickset.buy.catalogue import to_names
-from pickset.buy.game.economy import cash_after_loss
+from pickset.buy.advise.answers import Basket, Called, Gift
+from pickset.buy.advise.decision import Decision, decide
+from pickset.buy.advise.report import Report
 from pickset.buy.game.kinds import BUY_KINDS, buy_kind
-from pickset.buy.game.legality import Gifts
 from pickset.buy.model import search
-from pickset.buy.model.encoder import State
-from pickset.buy.model.features import Hidden, Observer
-from pickset.buy.model.outcomes import outlook
 from pickset.buy.model.store import Model, load_model
-from pickset.buy.question import Match, Player, Question, pose
+from pickset.buy.question import Match, Player
+from pickset.buy.question.posed import pose
 from pickset.compute import threads
-from pickset.errors import PicksetError
+from pickset.runs.numbers import whole
 
 MAX_TOP = 20
-_WIDTH = 48
-_CONSOLE_NAMES = {"kevlar": "vest", "assaultsuit": "vesthelm"}
+_WIDTH = 16
 
 
-@dataclass(frozen=True)
-class Basket:
-    items: list[str]  # still to buy
-    cost: int
-    cash_left: int
-    probability: float  # that a player in this situation buys exactly this
-    kind: str  # one of `economy.BUY_KINDS`
-    cash_after_loss: int | None  # the least that next round starts with; None if cash is about to be reset
-    command: str  # for the game's console
-    reasons: list[str]
-
-
-@dataclass(frozen=True)
-class Advice:
-    advice: list[Basket]  # likeliest first
-    kinds: dict[str, float]  # the probability of each kind of buy
+@dataclass(frozen=True, kw_only=True)
+class Advice(Called):
+    advice: list[Basket]  # the odds cannot tell them apart, so the one that players like best is first
+    gifts: list[Gift]  # a gun that a team-mate is to drop; the player has place 0
+    kinds: dict[str, float]  # how often players in this situation make each kind of buy
 
 
 @torch.no_grad()
@@ -56,122 +41,37 @@ def advise(
     top: int = 3,
     explain: bool = True,
     model: Model | Path | str | None = None,
+    call: str | None = None,
 ) -> Advice:
-    """The `top` likeliest baskets for the player's own use. `advise_team` also plans gifts.
+    """The call for the player's team, and up to `top` baskets for the player's own use. `advise_team` plans for all.
 
-    Without `mates`, the advice does not count on being dropped a gun.
-    With `explain` off, the reasons leave out which facts moved the choice, and the answer comes sooner.
+    Team-mates who are not named are taken to be like those who are, and drop no gun.
+    With `explain` off, a basket's reasons leave out the next round. `call` overrules the odds.
     """
-    if not 1 <= top <= MAX_TOP:
-        raise PicksetError(f"Cannot list {top} baskets. Ask for 1 to {MAX_TOP}.")
-    question = pose(side, [player, *mates], enemies, match or Match())
-    model, asker = load_model(model), np.zeros(1, int)
-    observer = model.observer(question.rounds)
-    state, gates, facts = encode_with_doubts(model, observer, question, asker, explain)
-    baskets, probability = likely_baskets(model, question, asker, state, gates, "none")[0]
-    drops = outlook(model.network, state).drop_chance(0, question.rounds.held[question.rows[0]], baskets)
-    if not mates:  # nobody is known to have a gun to spare, so follow the players who were handed none
-        unaided = probability * (1 - drops)
-        order = np.argsort(-unaided, kind="stable")
-        baskets, probability, drops = baskets[order], unaided[order] * probability.sum() / unaided.sum(), 0 * drops
-    kinds = np.bincount(kind_of(question, 0, baskets), probability, len(BUY_KINDS)) / probability.sum()
-    baskets, probability, drops = baskets[:top], probability[:top], drops[:top]
-    moved = influences(model, question, np.zeros(len(baskets), int), baskets, state, gates, facts, "none")
-    advice = [describe(question, 0, *entry) for entry in zip(baskets, probability, moved, drops, strict=True)]
-    return Advice(advice, {name: round(share, 4) for name, share in zip(BUY_KINDS, kinds.tolist(), strict=True)})
+    top, model, match = whole("top", top, 1, MAX_TOP), load_model(model), match or Match()
+    check_ids(model, [player, *mates], match)
+    question = pose(side, [player, *mates], enemies, match)
+    decision = decide(question, model, givers=np.arange(len(question.team)) > 0, call=call)
+    report = Report(decision, explain=explain)
+    return Advice(
+        **report.called(),
+        advice=[report.basket(0, rank) for rank in range(min(top, len(decision.choices[0])))],
+        gifts=[gift for gift in decision.plans[decision.call].gifts if gift.receiver == 0],
+        kinds=_kinds(model, decision),
+    )
 
 
-def encode_with_doubts(
-    model: Model, observer: Observer, question: Question, players: np.ndarray, explain: bool
-) -> tuple[State, torch.Tensor | None, list[str]]:
-    """Encode the players as they are, and then again with each of the returned facts hidden."""
-    rounds, rows = question.rounds, question.rows[players]
-    given = {
-        "mates": (rounds.mates[rows] >= 0).any(),
-        "enemies": (rounds.enemies[rows] >= 0).any(),
-        "history": (rounds.past[rows] >= 0).any(),
-        "profile": observer.profiles is not None and observer.profiles.tallies.any(),
-        "losses": not np.isnan(rounds.losses[rows]).all(),
-        "clock": question.knows_round,
-    }
-    facts = [field.name for field in fields(Hidden) if explain and given[field.name]]
-    version = np.repeat(np.arange(len(facts) + 1), len(rows))
-    hidden = question.hidden(len(version))
-    hidden = replace(hidden, **{fact: version == place for place, fact in enumerate(facts, 1)})
-    return *model.network.eval().encode(observer.batch(np.tile(rows, len(facts) + 1), hidden)), facts
+def check_ids(model: Model, players: Sequence[Player], match: Match) -> None:
+    """Without a history to find it in, an id can only be meant for the model."""
+    for player in players:
+        if player.id and match.history is None:
+            model.check_player(player.id)
 
 
-def likely_baskets(
-    model: Model, question: Question, players: np.ndarray, state: State, gates: torch.Tensor | None, gifts: Gifts
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each player, distinct baskets (K, items) that hold what is already bought, with probabilities, best first."""
-    bought = question.bought[players]
-    chooser = search.beam(_WIDTH, bought if bought.any() else None)
-    allowed = None if question.allowed is None else question.allowed[players]
-    paths = model.network.decode(state, gates, question.wallets(players, gifts), chooser, allowed)
-    log_prob, found = paths.log_prob.double().numpy(), []
-    for place, so_far in enumerate(bought):
-        fitting = (paths.row == place) & (paths.basket >= so_far).all(1)
-        if not fitting.any():  # a closed gate rules out what the player has already done
-            found.append((so_far[None], np.ones(1)))
-            continue
-        baskets, same = search.distinct(paths.basket[fitting])
-        probability = np.bincount(same, np.exp(log_prob[fitting] - log_prob[fitting].max() * so_far.any()))
-        order = np.argsort(-probability, kind="stable")
-        found.append((baskets[order].astype(int), probability[order] / (probability.sum() if so_far.any() else 1)))
-    return found
-
-
-def influences(
-    model: Model,
-    question: Question,
-    players: np.ndarray,
-    baskets: np.ndarray,
-    state: State,
-    gates: torch.Tensor | None,
-    facts: list[str],
-    gifts: Gifts,
-) -> list[dict[str, float]]:
-    """For each player's basket, how many times likelier each fact makes it."""
-    if not facts:
-        return [{} for _ in players]
-    versions = len(facts) + 1
-    rows = (np.arange(versions)[:, None] * (state.summary.shape[1] // versions) + players).ravel()
-    players = np.tile(players, versions)
-    allowed = None if question.allowed is None else question.allowed[players]
-    chooser, wallets = search.follow(np.tile(baskets, (versions, 1))), question.wallets(players, gifts)
-    paths = model.network.decode(state[rows], None if gates is None else gates[:, rows], wallets, chooser, allowed)
-    log_prob = paths.log_prob.view(versions, -1)
-    return [dict(zip(facts, ratios, strict=True)) for ratios in (log_prob[0] - log_prob[1:]).exp().T.tolist()]
-
-
-def kind_of(question: Question, player: int, gained: np.ndarray) -> np.ndarray:
-    row = question.rows[player]
-    return buy_kind(question.catalogue, question.rounds.money[row], question.rounds.held[row], gained)
-
-
-def describe(
-    question: Question,
-    player: int,
-    basket: np.ndarray,
-    probability: float,
-    moved: dict[str, float],
-    drop: float = 0.0,
-    gained: np.ndarray | None = None,
-) -> Basket:
-    """A basket in a player's terms. `gained` is what the player ends up with, if gifts make that differ."""
-    rounds, row, catalogue = question.rounds, question.rows[player], question.catalogue
-    wallet, remaining = question.wallets(np.array([player]), "none"), basket - question.bought[player]
-    gained = basket if gained is None else gained
-    left, losses = int(wallet.cash[0] - wallet.cost(basket)[0]), rounds.losses[row, 0]
-    resets = question.knows_round and rounds.after[row] == 0
-    next_cash = None if resets else cash_after_loss(left, int(np.nan_to_num(losses)), catalogue.rules)
-    kind, items = int(kind_of(question, player, gained)), to_names(remaining)
-    why = [
-        reasons.about_kind(catalogue, kind, rounds.side[row], int(wallet.cash[0]), rounds.held[row], gained, drop),
-        reasons.about_next_round(catalogue, rounds.side[row], next_cash, losses_known=not np.isnan(losses)),
-        *reasons.about_facts(moved),
-    ]
-    command = "; ".join(f"buy {_CONSOLE_NAMES.get(item, item)}" for item in items)
-    cost = int(wallet.cost(remaining)[0])
-    return Basket(items, cost, left, round(float(probability), 4), BUY_KINDS[kind], next_cash, command, why)
+def _kinds(model: Model, decision: Decision) -> dict[str, float]:
+    question, first = decision.question, np.zeros(1, int)
+    gates, buyer = None if decision.gates is None else decision.gates[:, first], question.team[0]
+    paths = model.network.decode(decision.state[first], gates, question.wallets("none")[first], search.beam(_WIDTH))
+    kind = buy_kind(question.catalogue, question.pistol_round, buyer.held, paths.basket + buyer.bought)
+    shares = np.bincount(kind, paths.log_prob.double().softmax(0), len(BUY_KINDS))
+    return dict(zip(BUY_KINDS, shares.round(4).tolist(), strict=True))

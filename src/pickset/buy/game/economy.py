@@ -134,7 +134,3 @@ def loss_count(results: ArrayLike, rules: Rules) -> np.ndarray:
 
 def _lowered(count: np.ndarray, rules: Rules) -> np.ndarray:
     return np.maximum(count - 1, 0) * (not rules.win_clears_losses)
-
-
-def cash_after_loss(cash_left: int, count: int, rules: Rules) -> int:
-    return min(cash_left + int(loss_bonus(count, rules)), rules.max_money)

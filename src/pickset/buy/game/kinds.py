@@ -9,7 +9,7 @@ PISTOL_ROUND, ECO, FORCE, FULL = range(len(BUY_KINDS))
 _FREE_PISTOL = 200
 
 
-def buy_kind(catalogue: Catalogue, money: np.ndarray | int, held: np.ndarray, basket: np.ndarray) -> np.ndarray:
+def buy_kind(catalogue: Catalogue, pistol_round: bool, held: np.ndarray, basket: np.ndarray) -> np.ndarray:
     """What players call each purchase, as an index into `BUY_KINDS`. Counts lie along the last axis.
 
     A full buy ends with armour and a gun of $2,500 or more, or a cheaper primary and $3,700 of gear in all. An eco ends
@@ -21,6 +21,5 @@ def buy_kind(catalogue: Catalogue, money: np.ndarray | int, held: np.ndarray, ba
     pistol = (np.minimum(gear, 1) * PISTOL * prices * (prices > _FREE_PISTOL)).max(-1)
     worth = gun + pistol + armour + (gear * GRENADE * prices).sum(-1)
     full = (armour > 0) & ((gun >= 2500) | ((gun > 0) & (worth >= 3700)))
-    first_round = (np.asarray(money) <= catalogue.rules.start_money) & ((held * PRIMARY).sum(-1) == 0)
     eco = (worth < 1200) | (basket @ prices < 500)
-    return np.select([full, first_round, eco], [FULL, PISTOL_ROUND, ECO], FORCE)
+    return np.select([full, pistol_round, eco], [FULL, PISTOL_ROUND, ECO], FORCE)

@@ -26,9 +26,9 @@ from pickset.buy.catalogue import (
 Gifts = Literal["none", "guns", "all"]
 _ITEMS = len(NAMES)
 _GUN_KINDS = np.unique(KIND[GUN])
-_FIRE = np.isin(NAMES, ("molotov", "incgrenade"))
+FIRE = np.isin(NAMES, ("molotov", "incgrenade"))
 _ARMOUR = np.isin(NAMES, ("kevlar", "assaultsuit"))
-LIMITS = np.column_stack([np.eye(_ITEMS), KIND[:, None] == _GUN_KINDS, PRIMARY, GRENADE, _FIRE, _ARMOUR]).astype("f4")
+LIMITS = np.column_stack([np.eye(_ITEMS), KIND[:, None] == _GUN_KINDS, PRIMARY, GRENADE, FIRE, _ARMOUR]).astype("f4")
 _PER_KIND = slice(_ITEMS, _ITEMS + len(_GUN_KINDS))
 _PRIMARIES, _GRENADES, _FIRES, _ARMOURS = range(-4, 0)
 _UPGRADE = 1.1  # a primary that is not this much dearer than the one in hand can only be meant for someone else

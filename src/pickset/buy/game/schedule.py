@@ -26,6 +26,11 @@ def overtime(number: ArrayLike, rules: Rules) -> np.ndarray:
     return _half(number, rules)[0] // 2
 
 
+def is_pistol_round(number: ArrayLike, rules: Rules) -> np.ndarray:
+    half, place, _ = _half(number, rules)
+    return (half < 2) & (place == 0)
+
+
 def begins_overtime(number: ArrayLike, rules: Rules) -> np.ndarray:
     half, place, _ = _half(number, rules)
     return (half >= 2) & (half % 2 == 0) & (place == 0)

@@ -9,10 +9,13 @@ from pickset.errors import PicksetError
 
 
 def parse_items(items: str | Iterable[str], *, held: bool = False) -> list[str]:
-    """The game's names for a list of items, or for text joined by commas or semicolons ("AK, 2x flash, kit")."""
+    """The game's names for a list of items, or for text that lists them ("AK, 2x flash, kit")."""
     names: list[str] = []
     for text in re.split("[,;\uff0c\u3001]", items) if isinstance(items, str) else items:
         if name_key(text) in ("", "none", "nothing") or (held and name_key(text) in ("knife", "c4", "bomb")):
+            continue
+        if not lookup(text) and len(words := text.split()) > 1 and all(map(lookup, words)):
+            names += parse_items(words, held=held)
             continue
         several = None if lookup(text) else re.fullmatch(r"\s*([1-9])\s*x?\s+(.+)", text)
         name = find_item(several[2] if several else text, held=held)

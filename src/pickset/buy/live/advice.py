@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pickset.buy.advise import advise
-from pickset.buy.advise.player import Basket
+from pickset.buy.advise import Basket, Gift, advise
 from pickset.buy.live.tracker import Buyers, Situation
 from pickset.buy.model.store import Model
-from pickset.buy.team import Gift, advise_team
+from pickset.buy.team import advise_team
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pickset.buy.catalogue import SIDES, Catalogue, Overrides, load_catalogue, spell
+from pickset.buy.game.economy import TEAM
 from pickset.buy.game.limits import MAX_TEAM
 from pickset.buy.live.buyer import Purse
 from pickset.buy.live.feed import Post
-from pickset.buy.question import TEAM, Match, Player
+from pickset.buy.question import Match, Player
 from pickset.buy.records.baskets import ItemNames, team_baskets
 from pickset.buy.records.plays import OTHER_SIDE, player_id
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from pickset.buy.catalogue import GRENADE, PRIMARY, Overrides, to_counts, to_names
 from pickset.buy.game.kinds import BUY_KINDS, buy_kind
+from pickset.buy.game.schedule import is_pistol_round
 from pickset.buy.game.spelling import parse_items
 from pickset.buy.model.store import Model
 from pickset.buy.predict import predict
@@ -54,8 +55,7 @@ def read_purchases(table: pl.DataFrame, model: Model, overrides: Overrides | Non
         held, bought, carried = rounds.held[at], rounds.bought[at], rounds.carried[at]
         expected = to_counts(parse_items(forecast["predicted"])) if forecast else None
         known, shown = bool(rounds.known[at]), bool(rounds.carried_known[at])
-        money = shop.rules.max_money if row["money"] is None else row["money"]
-        kind = buy_kind(shop, money, held, (carried - held).clip(0))
+        kind = buy_kind(shop, bool(is_pistol_round(row["round"], shop.rules)), held, (carried - held).clip(0))
         purchases.append(
             Purchase(
                 round=row["round"],
