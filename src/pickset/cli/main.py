@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pickset.cli import buy, buy_import, buy_match, mario, mario_sweep, serve
+from pickset.cli import buy, buy_import, buy_live, buy_match, mario, mario_sweep, serve
 from pickset.cli.common import group
 from pickset.errors import PicksetError
 
@@ -15,6 +15,7 @@ app = group(
 mario.app.add_typer(mario_sweep.app)
 app.add_typer(mario.app, name="mario")
 buy.app.add_typer(buy_import.app)
+buy.app.add_typer(buy_live.app)
 buy.app.add_typer(buy_match.app)
 app.add_typer(buy.app, name="buy")
 app.add_typer(serve.app)
