@@ -18,7 +18,7 @@ from pickset.nes.cartridge import Cartridge
 WHOLE_GAME = "game"
 MOST_LEVELS = 10_000
 _GROUPS = {"all": LEVELS, "lost": LOST_LEVELS} | {name: (name,) for name in (*LEVELS, *LOST_LEVELS, WHOLE_GAME)}
-_GENERATED = re.compile(r"generated:(\d{1,18})(?:\.\.(\d{1,18}))?(@(?:0|1|0?\.\d+|1\.0+))?", re.ASCII)
+_GENERATED = re.compile(r"generated:(\d{1,15})(?:\.\.(\d{1,15}))?(@(?:0|1|0?\.\d+|1\.0+))?", re.ASCII)
 
 
 def parse_levels(text: str | Path) -> tuple[str, ...]:
@@ -40,7 +40,7 @@ def _expand(name: str) -> Sequence[str]:
         seeds = range(int(match[1]), int(match[2] or match[1]) + 1)[: MOST_LEVELS + 1]
         if seeds:
             return [f"generated:{seed}{match[3] or ''}" for seed in seeds]
-    if name.lower().endswith(".json") or os.path.isfile(name):
+    if name.lower().endswith(".json") or os.path.isfile(name):  # noqa: PTH113 (any text gives False)
         return [name]
     raise PicksetError(
         f"There is no level {name!r:.80}. Use 1-1 to 8-4 or all, lost-1-1 to lost-4-4 or lost, game, a level file, "

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from pickset.mario.game import ram
 from pickset.mario.game.rom import load_rom
@@ -21,6 +20,8 @@ _LINE, _MARGIN, _MOST_COLUMNS = 1280, 8, 512
 
 def draw_level(level: Level, out: Path | str, *, force: bool = False, rom: Path | str | None = None) -> None:
     """Write a PNG of the level, in lines of five screens."""
+    from PIL import Image  # here, so that starting an environment does not wait for it
+
     strip = _strip(level, rom)
     lines = -(-strip.shape[1] // _LINE)
     picture = Image.new("RGB", (_LINE, lines * (len(strip) + _MARGIN) - _MARGIN), "white")

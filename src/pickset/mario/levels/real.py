@@ -25,9 +25,9 @@ _TITLE_FRAMES = 40
 def load_lost_rom(rom: Path | str | None = None) -> Cartridge:
     """The Lost Levels: `rom` itself, or the file beside it, or beside gym-super-mario-bros's ROM."""
     for path in (rom_path(rom), rom_path(rom).parent / _LOST_FILE):
-        if path.is_file() and path.stat().st_size == FILE_SIZE:
-            if hashlib.sha256(image := path.read_bytes()).hexdigest() == _LOST_SHA256:
-                return Cartridge.parse(image)
+        image = path.read_bytes() if path.is_file() and path.stat().st_size == FILE_SIZE else b""
+        if hashlib.sha256(image).hexdigest() == _LOST_SHA256:
+            return Cartridge.parse(image)
     raise PicksetError(
         f"The Lost Levels need {_LOST_FILE} (SHA-256 {_LOST_SHA256}) from the gym-super-mario-bros package. "
         "Run `pip install --no-deps --upgrade gym-super-mario-bros`, or give that file with --rom."

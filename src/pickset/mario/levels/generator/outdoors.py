@@ -97,6 +97,21 @@ def shelves(plan: Plan) -> None:
     walkers(plan, width + 3)
 
 
+def rubble(plan: Plan) -> None:
+    """Blocks and pipes that hang in the air at any height, over floor that may have small holes."""
+    for _ in range(plan.between(2, 5)):
+        row, width = plan.between(3 + plan.ceiling, 9), plan.between(1, 5)
+        if plan.chance(0.6):
+            plan.put_row(plan.x, row, plan.one_of(parts.BRICK_ROW, parts.SOLID_ROW), width)
+        else:
+            code, width = plan.one_of((parts.BRICK_COLUMN, 1), (parts.SOLID_COLUMN, 1), (parts.PIPE, 2))
+            plan.put_column(plan.x, min(row, 8), code, min(row + plan.between(1, 3), 9))
+        if width > 2 and row < 8 and plan.chance(0.3):
+            plan.put_row(plan.x + 1, *parts.HOLE, plan.between(1, 2))
+        plan.pass_over(width + plan.between(0, 2))
+    walkers(plan, plan.between(2, 5))
+
+
 def high_wall(plan: Plan) -> None:
     """Too high for one jump: the way over is by a spring, or by a shelf before it."""
     plan.walk(3)

@@ -86,9 +86,8 @@ class Plan:
 
     def level(self, header: bytes) -> Level:
         area = _encode(self.objects, go_to_page=0x0D) + bytes([AREA_END])
-        return Level(
-            self.kind, self.world, header + area, _encode(self.enemies, go_to_page=0x0F) + bytes([ENEMIES_END])
-        )
+        enemies = _encode(self.enemies, go_to_page=0x0F) + bytes([ENEMIES_END])
+        return Level(self.kind, self.world, header + area, enemies)
 
 
 def _encode(entries: list[tuple[int, int, int]], go_to_page: int) -> bytes:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral, Real
 from random import Random
 
-from pickset.errors import PicksetError
 from pickset.mario.levels.generator import crossings, indoors, outdoors, parts
 from pickset.mario.levels.generator.parts import Enemy
 from pickset.mario.levels.generator.plan import Plan
 from pickset.mario.levels.level import Level
+from pickset.runs.numbers import real, whole
 
 type Piece = Callable[[Plan], None]
 _MOST_OBJECTS = 90  # before the last piece and the ending, of the 127 that fit
@@ -53,11 +52,13 @@ _OVERLAND: dict[Piece, float] = {
     outdoors.walls: 1,
     outdoors.stairs: 2,
     outdoors.shelves: 2.5,
+    outdoors.rubble: 1.5,
     _chasm: 1.2,
 }
 _OPEN_AIR = _OVERLAND | {outdoors.high_wall: 0.6, outdoors.hammer_brothers: 0.5}
 _FORTIFIED = _OPEN_AIR | {outdoors.cannons: 3.5, outdoors.hammer_brothers: 1.5}
-_CAVE = _OVERLAND | {indoors.passage: 2.5, indoors.two_ways: 0.5, indoors.hanging_wall: 1.5, _chasm: 2}
+_CAVE = _OVERLAND | {indoors.passage: 2.5, indoors.two_ways: 0.5, indoors.hanging_wall: 1.5}
+_CAVE |= {outdoors.rubble: 3, _chasm: 2}
 _CASTLE: dict[Piece, float] = {indoors.hall: 4, indoors.lava: 4, indoors.two_ways: 0.4, indoors.castle_pipes: 0.5}
 _LEDGES = (parts.TREES, parts.MUSHROOMS)
 THEMES = {
@@ -75,14 +76,10 @@ THEMES = {
 
 def generate(seed: int, difficulty: float | None = None) -> Level:
     """The level of a seed. `difficulty` runs from 0 to 1; without it, the seed draws one."""
-    if not isinstance(seed, Integral) or not 0 <= seed < 10**18:
-        raise PicksetError(f"A level's seed is a whole number from 0, of at most 18 digits; not {seed!r:.40}.")
-    if difficulty is not None and not (isinstance(difficulty, Real) and 0 <= float(difficulty) <= 1):
-        raise PicksetError(f"A difficulty runs from 0 to 1, not {difficulty!r:.40}.")
-    random = Random(int(seed))
+    random = Random(whole("A level's seed", seed))
     theme = random.choices(list(THEMES.values()), [theme.share for theme in THEMES.values()])[0]
     drawn = random.random()
-    difficulty = drawn if difficulty is None else float(difficulty)
+    difficulty = drawn if difficulty is None else real("A difficulty", difficulty, 0, 1)
     plan = Plan(
         random,
         difficulty,
