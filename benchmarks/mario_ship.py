@@ -12,8 +12,10 @@ from pickset.runs.directory import MANIFEST
 
 for folder in map(Path, sys.argv[1:]):
     mario = store.load(folder)
-    target = store.SHIPPED / mario.settings.level
+    generalist = mario.settings.preset in store.GENERALISTS
+    target = store.SHIPPED / (mario.settings.preset if generalist else mario.settings.level)
     target.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(folder / MANIFEST, target / MANIFEST)
+    for name in (MANIFEST, "metrics.jsonl")[: 1 + generalist]:
+        shutil.copyfile(folder / name, target / name)
     mario.agent.save(target / WEIGHTS, np.float16)
 print(f"{sum(file.stat().st_size for file in store.SHIPPED.glob('*/*')) / 1e6:.1f} MB shipped")

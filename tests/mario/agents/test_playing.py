@@ -37,6 +37,30 @@ def test_a_gif_runs_at_game_speed_with_the_pad_below(tmp_path):
     assert len(pads) > 3
 
 
+def test_a_video_replaces_only_an_earlier_video(tmp_path):
+    (out := tmp_path / "mario.gif").write_text("notes")
+    with pytest.raises(PicksetError, match="--force"):
+        play(out=out)
+    assert out.read_text() == "notes"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"episodes": -1},
+        {"offer": 10**30},
+        {"seed": -1},
+        {"sticky": float("nan")},
+        {"random_start": 10**20},
+        {"offer": -3},
+    ],
+    ids=str,
+)
+def test_a_bad_number_gets_a_message(options):
+    with pytest.raises(PicksetError):
+        evaluate(**options)
+
+
 def test_an_mp4_can_be_read_back(tmp_path):
     ffmpeg = pytest.importorskip("imageio_ffmpeg")
     video = play(level="1-1", out=tmp_path / "mario.mp4", offer=3, actions="validation")
@@ -68,6 +92,10 @@ def test_a_live_game_never_plays_an_action_that_was_taken_away():
         ("train --out run --set learner.batch_size=0", "batch_size"),
         ("train --out run --minutes 1 --steps 5", "either minutes or steps"),
         ("train --out run --rom missing.nes", "super-mario-bros.nes"),
+        ("train --out run --level game", "--level all"),
+        ("evaluate --agent best", "all-levels or zero-shot"),
+        ("evaluate --level missing.json --agent zero-shot", "no level file"),
+        ("levels --out level.png --seed -1", "seed must be"),
         ("evaluate missing", "not a run folder"),
         ("play --out mario.avi", ".gif or .mp4"),
     ],

@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import sys
@@ -57,18 +58,66 @@ def test_m1_training_plays_only_training_actions_and_scoring_offers_none(tmp_pat
     assert evaluate(tmp_path, episodes=2, policy="random", actions="train").train_actions_offered > 30
 
 
-def test_training_keeps_to_its_threads(tmp_path):
-    code = f"from pickset.mario.training import train, torch; train({str(tmp_path)!r}, steps=512, threads=1); "
-    assert subprocess.check_output([sys.executable, "-c", code + "print(torch.get_num_threads())"]).strip() == b"1"
+SMALL_PPO = {"level": "1-1", "games": 16, "validation_episodes": 2, "ppo.rollout": 8}
+
+
+def test_mario_learns(tmp_path):
+    """From nothing, and from generated levels alone, to get much further in levels that he has not seen."""
+    changes = {"level": "generated:0..31@0", "games": 128, "validation_episodes": 32, "ppo.rollout": 16}
+    changes |= {"ppo.batch_size": 512, "ppo.network.state_layers": [64], "ppo.network.residual_layers": 0}
+
+    def reward(folder, steps):
+        outcome = train(folder, preset="zero-shot", steps=steps, changes=changes, threads=1, quiet=True)
+        return outcome.validation["reward"]
+
+    before, after = reward(tmp_path / "before", 1), reward(tmp_path / "after", 150_000)
+    assert after > max(3 * before, 250), (before, after)
+
+
+def test_a_run_begins_with_anothers_weights_and_goes_on_without_it(tmp_path):
+    options = {"preset": "all-levels", "threads": 1, "quiet": True, "changes": SMALL_PPO}
+    train(tmp_path / "first", **options | {"preset": "zero-shot"}, steps=256, seed=1)
+    train(tmp_path / "second", **options, steps=16, start_from=tmp_path / "first")  # too few steps for an update
+    first, second = (store.load(tmp_path / name).agent.network.parameters() for name in ("first", "second"))
+    assert all(map(torch.equal, first, second, strict=True))
+    with pytest.raises(PicksetError, match="split_seed"):
+        train(tmp_path / "third", **options, steps=16, start_from=tmp_path / "first", split_seed=1)
+    assert not (tmp_path / "third").exists()
+    shutil.rmtree(tmp_path / "first")
+    assert train(tmp_path / "second", **options, steps=256, start_from=tmp_path / "first").steps == 256
+
+
+def test_a_run_whose_map_has_the_snapshots_of_version_1_goes_on(tmp_path):
+    train_briefly(tmp_path, steps=256)
+    arrays = (run := open_run(tmp_path)).load("map-1-1")[0]
+    run.save("map-1-1", arrays | {"starts": arrays["starts"][:, :0x1140].copy()})
+    assert train_briefly(tmp_path).steps == 512
+
+
+def test_training_keeps_to_its_threads_and_leaves_the_callers_as_they_were(tmp_path, monkeypatch):
+    before, during, advance = torch.get_num_threads(), set(), DQN.advance
+    monkeypatch.setattr(DQN, "advance", lambda *given: during.add(torch.get_num_threads()) or advance(*given))
+    train(tmp_path, steps=16, changes=SMALL | {"practice": False}, threads=before + 1, quiet=True)
+    assert (during, torch.get_num_threads()) == ({before + 1}, before)
 
 
 def test_m6_validation_is_greedy_over_several_episodes_and_repeats_exactly():
     mario = store.load()
-    validate = Validation(make_settings(changes={"validation_episodes": 8, "stop_at": [0.5, 0, 0]}))
-    first = validate(mario.agent)
-    assert first == validate(mario.agent)
-    assert first["solved"]
+    settings = make_settings(changes={"validation_episodes": 8, "stop_at": [0.5, 0, 0]})
+    validate = Validation(settings)
+    assert validate(mario.agent) == Validation(settings)(mario.agent)
     assert len(np.unique(validate.envs["completion"].ids, axis=0)) == 8
+
+
+def test_a_lucky_validation_does_not_end_training():
+    good, bad = store.load().agent, store.load(level="2-2").agent
+    validate = Validation(make_settings(changes={"validation_episodes": 4, "stop_at": [0.5, 0, 0]}))
+    solved, offers = [], set()
+    for agent in (good, bad, good, good, good):
+        solved.append(validate(agent)["solved"])
+        offers.add(validate.envs["completion"].ids.tobytes())
+    assert solved == [False, False, False, False, True]
+    assert len(offers) >= 3
 
 
 def test_the_papers_networks_have_its_sizes():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from pickset.mario.agents.presets import Settings
 from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game import life
 from pickset.mario.training.maps import explore
@@ -14,11 +15,11 @@ def test_an_episode_earns_no_more_than_the_way_to_the_finish(level):
     env, random = MarioVectorEnv(64, level), np.random.default_rng(0)
     level_map = explore(env.console.frame_code, env.split, env.level_starts[0], random)
     assert level_map.distances.min() < 16
-    practice = Practice(env, [level_map])
+    practice = Practice(env, [level_map], Settings())
     practice.reset(seed=0)
     earned, first_left, most = np.zeros(64), practice._trails["left"].copy(), 0
     for _ in range(600):
-        starting = env.games["outcome"] != life.PLAYING
+        starting = env.peek()["outcome"] != life.PLAYING
         _, reward, terminated, _, _ = practice.step(random.integers(2, size=64))  # the jump and right actions
         left = practice._trails["left"]
         earned, first_left = np.where(starting, 0, earned + reward), np.where(starting, left, first_left)
@@ -34,4 +35,4 @@ def test_the_papers_clock_cuts_an_episode_after_fifty_ticks():
     while not (result := env.step([0]))[3][0]:
         pass
     assert not result[2][0]
-    assert env.unwrapped.games["clock"][0] == 350
+    assert env.unwrapped.peek()["clock"][0] == 350

@@ -128,9 +128,22 @@ _ZERO_SHOT = Settings(
     sticky=0.0,
     retry=0.8,
     generated_share=1.0,
+    hardness=1.5,
     validation_episodes=256,
     stop_at=(0, 0, 0),
-    ppo=PPOSettings(average_over=200, validate_every=2**22),
+    ppo=PPOSettings(
+        network=NetworkSettings(state_layers=(256,), residual_layers=3),
+        discount=0.985,
+        gae_lambda=0.9,
+        rollout=32,
+        epochs=1,
+        batch_size=4096,
+        learning_rate=2e-3,
+        entropy=0.02,
+        final_entropy=0.002,
+        average_over=200,
+        validate_every=2**22,
+    ),
 )
 _ALL = (
     Settings(),

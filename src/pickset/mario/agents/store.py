@@ -9,16 +9,17 @@ import torch
 from gymnasium.vector import VectorEnv
 
 from pickset.errors import PicksetError
-from pickset.mario.agents.descriptions import Redescribed
 from pickset.mario.agents.presets import Settings
+from pickset.mario.agents.redescribed import Redescribed
 from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game.actions import FIXED_SETS
-from pickset.mario.levels import parse_levels
+from pickset.mario.levels import LEVELS, WHOLE_GAME, parse_levels
 from pickset.rl.agent import WEIGHTS, Agent
 from pickset.runs.directory import open_run
 
 KIND = "mario"
 SHIPPED = Path(__file__).parent / "shipped"
+ALL_LEVELS, ZERO_SHOT = GENERALISTS = ("all-levels", "zero-shot")
 
 
 def make_env(settings: Settings, count: int, **options: Any) -> MarioVectorEnv:
@@ -40,14 +41,28 @@ class MarioAgent:
     settings: Settings
     learned: np.ndarray | None  # its table of learned descriptions, if it has one
 
+    def known_completion(self, level: str) -> float | None:
+        """The share of its validation episodes on `level` that it finished, if it was validated there."""
+        if level == self.settings.level:
+            return self.agent.note.get("completion")
+        return self.agent.note.get("by_level", {}).get(level)
+
+
+def find(folder: Path | str | None = None, level: str | None = None, agent: str | None = None) -> Path:
+    """The folder of whoever plays: a run's, a shipped agent's by name, or that of the shipped agent for `level`."""
+    if folder is not None and agent is not None:
+        raise PicksetError("Give a run folder or a shipped agent's name, not both.")
+    if agent is not None and agent not in GENERALISTS:
+        raise PicksetError(f"No agent named {agent!r} is shipped. Use {' or '.join(GENERALISTS)}, or a run folder.")
+    if folder is not None:
+        return Path(folder)
+    first = parse_levels(level or LEVELS[0])[0]
+    return SHIPPED / (agent or (first if first in LEVELS else ALL_LEVELS if first == WHOLE_GAME else ZERO_SHOT))
+
 
 def load(folder: Path | str | None = None, level: str | None = None, device: str = "cpu") -> MarioAgent:
     """The agent of a run folder; without one, the shipped agent for `level`."""
-    if folder is None:
-        folder = SHIPPED / parse_levels(level or "1-1")[0]
-        if not folder.is_dir():
-            raise PicksetError(f"No agent is shipped for {level}. Train one with: pickset mario train --level {level}")
-    run = open_run(folder, KIND)
+    run = open_run(find(folder, level), KIND)
     settings = run.settings(Settings)
     learned = run.load("descriptions")[0]["table"] if settings.descriptions == "learned" else None
     return MarioAgent(Agent.load(run.path / WEIGHTS, device), settings, learned)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,19 @@ import torch
 from gymnasium.vector import VectorEnv
 
 from pickset.compute.devices import pick_device
+from pickset.compute.kernels import fingerprint
+from pickset.compute.threads import limited
+from pickset.errors import PicksetError
 from pickset.mario.agents import store
-from pickset.mario.agents.descriptions import learn_descriptions
-from pickset.mario.agents.presets import PRESETS, Settings, make_settings
+from pickset.mario.agents.presets import Settings, make_settings
 from pickset.mario.env import MarioVectorEnv
-from pickset.mario.levels import parse_levels
+from pickset.mario.levels import LEVELS, WHOLE_GAME, cartridge_for, parse_levels
+from pickset.mario.training.descriptions import learn_descriptions
 from pickset.mario.training.maps import LevelMap, explore
 from pickset.mario.training.practice import GrowingClock, Practice
 from pickset.mario.training.tally import Tally
 from pickset.mario.training.validation import PANELS, Validation
+from pickset.nes.console import Console
 from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
 from pickset.rl.dqn import DQN
@@ -27,6 +31,7 @@ from pickset.rl.learner import Learner
 from pickset.rl.ppo import PPO
 from pickset.rl.sitting import Budget, Metrics, fit, kept_row
 from pickset.runs.directory import Run, start_run
+from pickset.runs.numbers import whole
 from pickset.runs.progress import progress_bar
 
 DEFAULT_MINUTES = 10.0
@@ -43,6 +48,17 @@ class Outcome:
     summary: str
 
 
+@dataclass(frozen=True)
+class _Sitting:
+    """What may differ each time that a run goes on."""
+
+    rom: Path | str | None
+    threads: int
+    device: str
+    force: bool
+    quiet: bool
+
+
 def train(
     out: Path | str,
     level: str | None = None,
@@ -52,22 +68,32 @@ def train(
     split_seed: int = 0,
     minutes: float | None = None,
     steps: int | None = None,
+    start_from: Path | str | None = None,
     changes: Mapping[str, Any] | None = None,
     threads: int | None = None,
     rom: Path | str | None = None,
     device: str = "cpu",
+    force: bool = False,
     quiet: bool = False,
 ) -> Outcome:
     """Train in the folder `out`, or go on with the same run there, until validation is solved or the budget is used.
 
-    The budget is `minutes` or `steps`, ten minutes by default. `changes` overrides settings of the preset by name.
+    The budget is `minutes` or `steps`, ten minutes by default. `start_from` is a shipped agent's name or a run folder,
+    whose weights a new run begins with. `changes` overrides settings of the preset by name. With `force`, another run
+    in the folder is replaced.
     """
     budget = budget_of(minutes, steps)
-    named = {"seed": seed, "split_seed": split_seed} | ({"level": ",".join(parse_levels(level))} if level else {})
+    named: dict[str, Any] = {"seed": whole("seed", seed), "split_seed": whole("split_seed", split_seed, most=2**31 - 1)}
+    if level is not None:
+        named["level"] = ",".join(parse_levels(level))
+    if start_from is not None:
+        named["start_from"] = str(start_from)
     settings = make_settings(preset, named | dict(changes or {}))
+    if WHOLE_GAME in parse_levels(settings.level):
+        raise PicksetError("The whole game is played, not trained on. Train on its levels with --level all.")
     pick_device(device)
-    machine = {"rom": rom, "threads": min(torch.get_num_threads(), _MOST_THREADS) if threads is None else threads}
-    rows = _train(Path(out), settings, budget, machine, device, quiet)
+    threads = min(torch.get_num_threads(), _MOST_THREADS) if threads is None else whole("threads", threads, 1, 1024)
+    rows = _train(Path(out), settings, budget, _Sitting(rom, threads, device, force, quiet))
     best, last = kept_row(rows), rows[-1]
     summary = f"{'Solved' if last['solved'] else 'Stopped'} after {last['steps']:,} steps and {last['seconds']:.0f} s. "
     summary += f"The agent finishes {best['completion']:.0%} of episodes with validation actions."
@@ -93,40 +119,57 @@ def training_env(settings: Settings, **machine: Any) -> MarioVectorEnv:
     )
 
 
-def _train(out: Path, settings: Settings, budget: Budget, machine: dict[str, Any], device: str, quiet: bool) -> Metrics:
-    # Environments first: they check the ROM and the settings before anything is written, and they compile.
+def _train(out: Path, settings: Settings, budget: Budget, sitting: _Sitting) -> Metrics:
+    # These come first: they check the ROM and the settings before anything is written, and they compile.
+    machine: dict[str, Any] = {"rom": sitting.rom, "threads": sitting.threads}
     game, validate = training_env(settings, **machine), Validation(settings, **machine)
     game.reset()
-    torch.set_num_threads(machine["threads"])  # Numba's first parallel call resets the OpenMP count that torch shares
-    with start_run(out, store.KIND, settings) as run:
-        began = time.monotonic()
-        teacher = None
-        if settings.teacher_share:
-            share = settings.teacher_share
-            part = Budget(budget.minutes and budget.minutes * share, budget.steps)
-            kept = {name: getattr(settings, name) for name in ("level", "seed", "split_seed", "presses", "hold_out")}
-            _train(out / "teacher", replace(PRESETS["default"], **kept), part, machine, device, quiet)
-            teacher = store.load(out / "teacher", device=device).agent
+    first_weights = _first_weights(out, settings, sitting)
+    with limited(sitting.threads), start_run(out, store.KIND, settings, force=sitting.force) as run:
+        began, earlier = time.monotonic(), (run.metrics() or [{}])[-1]
+        teacher = _teacher(out / "teacher", settings, budget, sitting) if settings.teacher_share else None
         mapped = (settings.practice and settings.generated_share < 1) or settings.descriptions == "learned"
-        maps = _maps(run, game, settings.seed, quiet) if mapped else []
+        maps = _maps(run, game, settings.seed, sitting) if mapped else []
         if settings.descriptions == "learned":
             if not run.has("descriptions"):
                 snapshots = np.concatenate([level.starts for level in maps])
                 run.save("descriptions", {"table": learn_descriptions(game, snapshots, settings.seed)})
             validate.learned = run.load("descriptions")[0]["table"]
+        validate.streak = earlier.get("streak", 0)
 
-        episodes = rows[-1]["episodes"] if (rows := run.metrics()) else 0
-        tally = Tally(Practice(game, maps, settings, machine["rom"]) if settings.practice else GrowingClock(game, episodes), run)
-        env = store.as_described(tally, validate.learned)
-        learner = _learner(env, settings, teacher, device)
-        if settings.start_from and not run.has("checkpoint"):
-            learner.start_from(store.load(settings.start_from, device=device).agent)
+        if settings.practice:
+            tally = Tally(Practice(game, maps, settings, sitting.rom), run)
+        else:
+            tally = Tally(GrowingClock(game, earlier.get("episodes", 0)), run)
+        learner = _learner(store.as_described(tally, validate.learned), settings, teacher, sitting.device)
+        if first_weights:
+            learner.start_from(first_weights)
 
         def check(agent: Agent) -> dict[str, Any]:
             tally.save()
             return validate(agent)
 
-        return fit(run, learner, check, budget, PANELS, head_start=time.monotonic() - began, quiet=quiet)
+        return fit(run, learner, check, budget, PANELS, head_start=time.monotonic() - began, quiet=sitting.quiet)
+
+
+def _first_weights(out: Path, settings: Settings, sitting: _Sitting) -> Agent | None:
+    """The agent that a run begins as. A run with a checkpoint no longer needs it, and it may be gone."""
+    name = settings.start_from
+    if not name or ((out / "checkpoint.safetensors").exists() and not sitting.force):
+        return None
+    mario = store.load(store.find(agent=name) if name in store.GENERALISTS else name, device=sitting.device)
+    # With another split, it would have trained on some of the actions that this run holds out.
+    for setting in ("split_seed", "hold_out", "presses", "actions", "descriptions"):
+        if (theirs := getattr(mario.settings, setting)) != (ours := getattr(settings, setting)):
+            raise PicksetError(f"{name} has {setting} {theirs}, so a run that starts from it cannot have {ours}.")
+    return mario.agent
+
+
+def _teacher(out: Path, settings: Settings, budget: Budget, sitting: _Sitting) -> Agent:
+    part = Budget(budget.minutes and budget.minutes * settings.teacher_share, budget.steps)
+    kept = {name: getattr(settings, name) for name in ("level", "seed", "split_seed", "presses", "hold_out")}
+    _train(out, Settings(**kept), part, sitting)
+    return store.load(out, device=sitting.device).agent
 
 
 def _learner(env: VectorEnv, settings: Settings, teacher: Agent | None, device: str) -> Learner:
@@ -137,12 +180,14 @@ def _learner(env: VectorEnv, settings: Settings, teacher: Agent | None, device: 
     return DQN(env, settings.learner, settings.seed, device, settings.reward_scale)
 
 
-def _maps(run: Run, env: MarioVectorEnv, seed: int, quiet: bool) -> list[LevelMap]:
+def _maps(run: Run, env: MarioVectorEnv, seed: int, sitting: _Sitting) -> list[LevelMap]:
     maps: list[LevelMap] = []
-    with progress_bar("Mapping", quiet=quiet or len(env.levels) == 1) as show:
+    with progress_bar("Mapping", quiet=sitting.quiet or len(env.levels) == 1) as show:
         for level, start in zip(env.levels, env.level_starts, strict=True):
             show(len(maps) / len(env.levels), level)
-            if not run.has(name := f"map-{level}"):
-                run.save(name, explore(env.console.frame_code, env.split, start, np.random.default_rng(seed))._asdict())
+            name = f"map-{level if level in LEVELS else fingerprint(start.tobytes())}"  # a level file may be edited
+            if not run.has(name):
+                code = Console(cartridge_for([level], sitting.rom)).frame_code
+                run.save(name, explore(code, env.split, start, np.random.default_rng(seed))._asdict())
             maps.append(LevelMap.from_arrays(run.load(name)[0]))
     return maps

@@ -1,5 +1,6 @@
 """Where a training episode begins when it is not a retry: somewhere in a mapped level, or in a level never seen."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,22 +10,29 @@ from pickset.mario.training.maps import LevelMap
 from pickset.nes.cartridge import Cartridge
 
 GENERATED = -1  # in place of a mapped level's number
-TRAINING_SEEDS = (10**9, 10**18)  # so a smaller seed, such as generated:7, is a level that no agent has seen
+TRAINING_SEEDS = (10**9, 10**15)  # so a smaller seed, such as generated:7, is a level that no agent has seen
 _FROM_LEVEL_START = 0.4
+_FRESH, _RECENT = 0.25, 256  # making a level costs 100 steps of a game, so each is played about four times
 _MEMORY, _LEAST_WEIGHT = 0.01, 0.1  # of the running share of failures, which is a level's weight
 
 
 class Starts:
     """Mapped levels are drawn the more often, the more their episodes fail."""
 
-    def __init__(self, cartridge: Cartridge, level_starts: np.ndarray, maps: Sequence[LevelMap], hardness: float):
+    def __init__(
+        self, cartridge: Cartridge, level_starts: np.ndarray, maps: Sequence[LevelMap], hardness: float
+    ) -> None:
         self._cartridge, self._level_starts, self._maps, self._hardness = cartridge, level_starts, maps, hardness
         self.failures = np.ones(len(maps))
+        self._recent: deque[np.ndarray] = deque(maxlen=_RECENT)
         self.random = np.random.default_rng()
 
     def generated(self) -> np.ndarray:
+        if len(self._recent) == _RECENT and self.random.random() > _FRESH:
+            return self._recent[self.random.integers(_RECENT)]
         difficulty = self.random.random() ** (1 / self._hardness)
-        return generate(self.random.integers(*TRAINING_SEEDS), difficulty).start(self._cartridge)
+        self._recent.append(generate(self.random.integers(*TRAINING_SEEDS), difficulty).start(self._cartridge))
+        return self._recent[-1]
 
     def mapped(self, count: int) -> tuple[np.ndarray, list[np.ndarray]]:
         """The numbers of `count` levels, and a state in each."""

@@ -1,4 +1,4 @@
-"""How an agent does with validation actions: greedy episodes from the level's start, on the same offers every time."""
+"""How an agent does with validation actions: greedy episodes from the level's start, on offers fixed by the seed."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -24,13 +24,15 @@ _CONDITIONS: dict[str, dict[str, Any]] = {
 }
 _PATIENCE = 150
 _HARDER_FROM = 0.6  # the harder conditions are played only by an agent that finishes this share of plain episodes
-_ROUNDS, _NEARLY = 4, 0.04  # an agent this near to the goals plays more rounds, so that luck does not end its training
+_ROUNDS, _NEARLY = 4, 0.04  # an agent this near to the goals plays more rounds, for a surer figure
+_STREAK = 3  # validations in a row that must meet the goals, each on other offers, so that luck does not end training
 
 
 class Validation:
     def __init__(self, settings: Settings, **machine: Any) -> None:
         self.settings = settings
         self.learned: np.ndarray | None = None  # descriptions to show in place of buttons
+        self.streak = 0
         self.levels = parse_levels(settings.level)
         count = max(settings.validation_episodes, 4 * len(self.levels) * (len(self.levels) > 1))
         self.goals = {name: goal for name, goal in zip(_CONDITIONS, settings.stop_at, strict=True) if goal}
@@ -45,7 +47,7 @@ class Validation:
         row: dict[str, Any] = {}
         for turn in range(_ROUNDS):
             for name, env in self.envs.items():
-                seed = self.settings.seed + (turn << 32)
+                seed = self.settings.seed + (self.streak * _ROUNDS + turn << 32)
                 played[name].append(evaluate(agent, store.as_described(env, self.learned), seed, _PATIENCE))
                 row[name] = float(np.mean([episodes.info["success"] for episodes in played[name]]))
                 if row["completion"] < _HARDER_FROM:
@@ -54,9 +56,16 @@ class Validation:
             if margin < -_NEARLY:
                 break
         row["reward"] = float(np.mean([episodes.returns for episodes in played["completion"]]))
+        if len(self.levels) > 1:
+            finished = np.mean([episodes.info["success"] for episodes in played["completion"]], 0)
+            row["by_level"] = {
+                name: finished[at :: len(self.levels)].mean().item() for at, name in enumerate(self.levels)
+            }
         # Plain completion counts twice. Reward orders agents that finish equally often, or never.
         score = sum(row.get(name, 0) for name in self.envs) + row["completion"] + row["reward"] / 1e5
-        return row | {"stuck": self._stuck(played["completion"]), "score": score, "solved": margin >= 0}
+        self.streak = self.streak + 1 if margin >= 0 else 0
+        row |= {"stuck": self._stuck(played["completion"]), "score": score}
+        return row | {"streak": self.streak, "solved": self.streak >= _STREAK}
 
     def _stuck(self, played: list[Episodes]) -> str:
         """Where episodes fail most often."""
