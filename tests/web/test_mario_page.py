@@ -1,6 +1,8 @@
+import json
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from pickset.mario.agents import store
@@ -12,7 +14,7 @@ def test_pause_step_and_change_the_offer_by_keyboard(page, rom):
     page.goto("/mario")
     counts, tiles, steps = page.locator("#counts"), page.locator("#offer button"), page.locator("#steps")
     expect(counts).to_have_text("64 on offer, 0 unseen")
-    before = page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
+    before = page.locator("#screen").evaluate("canvas => canvas.toDataURL()")
     page.keyboard.press("s")
     expect(steps).to_have_text("1")
 
@@ -37,8 +39,106 @@ def test_pause_step_and_change_the_offer_by_keyboard(page, rom):
     expect(steps).to_have_text(re.compile(r"[4-9]|\d\d"))
     page.keyboard.press("p")
     expect(page.locator("#play")).to_have_text("Play")
-    assert page.locator("canvas").evaluate("canvas => canvas.toDataURL()") != before
+    assert page.locator("#screen").evaluate("canvas => canvas.toDataURL()") != before
     assert page.fits_a_phone()
+
+
+@pytest.fixture
+def paused(page, rom):
+    page.emulate_media(reduced_motion="reduce")
+    page.goto("/mario")
+    expect(page.locator("#step")).to_be_enabled()
+    return page
+
+
+def opened_by(page, act):
+    """What the page asks for when `act` makes it open a game."""
+    with page.expect_response(lambda r: r.url.endswith("/games")) as opened:
+        act()
+    expect(page.locator("#curtain")).not_to_have_class(re.compile("loading"))
+    return opened.value.request.post_data_json
+
+
+def test_keys_work_after_a_list_and_reload_and_back_keep_the_choice(paused):
+    opened_by(paused, lambda: paused.select_option("#agent", "sweep/first & best"))
+    chosen = opened_by(paused, lambda: paused.select_option("#level", "8-1"))
+    expect(paused.locator("#hint")).to_contain_text("will probably fail")
+    paused.locator("#agent").focus()
+    for _ in range(7):  # quicker than they can be shown
+        paused.keyboard.press("s")
+    expect(paused.locator("#steps")).to_have_text("7")
+    expect(paused.locator("#agent")).to_have_value("sweep/first & best")
+    assert opened_by(paused, paused.reload) == chosen | {"seed": 0}
+    paused.get_by_role("link", name="Review").click()
+    assert opened_by(paused, paused.go_back) | {"seed": 0} == chosen | {"seed": 0}
+
+
+def test_a_new_level_with_look_ahead_draws_paths(paused):
+    assert opened_by(paused, paused.get_by_role("button", name="A new level").click)["level"].startswith("generated:")
+    paused.get_by_label("Seed").fill("7")
+    assert opened_by(paused, lambda: paused.keyboard.press("Enter"))["level"] == "generated:7"
+    blank = paused.locator("#futures").evaluate("canvas => canvas.toDataURL()")
+    opened_by(paused, paused.get_by_label("Look ahead").check)
+    paused.keyboard.press("s")
+    expect(paused.locator("#steps")).to_have_text("1")
+    assert paused.locator("#futures").evaluate("canvas => canvas.toDataURL()") != blank
+
+
+def test_a_dropped_level_file_is_played_and_a_bad_ones_message_is_in_view_on_a_phone(paused):
+    def drop(**fields):
+        text = json.dumps({"format": 1, "kind": "ground", "world": 1, "area": "50214dc1fd", "enemies": "ff"} | fields)
+        make = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'mine.json')); return d; }"
+        opened_by(
+            paused, lambda: paused.dispatch_event("body", "drop", {"dataTransfer": paused.evaluate_handle(make, text)})
+        )
+
+    drop()
+    expect(paused.locator("#level option:checked")).to_have_text("mine.json")
+    expect(paused.locator("#step")).to_be_enabled()
+    assert paused.fits_a_phone()
+    paused.locator("#runs").scroll_into_view_if_needed()
+    drop(world=9)
+    expect(paused.get_by_role("alert")).to_contain_text("In mine.json, `world` must be")
+    expect(paused.get_by_role("alert")).to_be_in_viewport(ratio=1)
+
+
+def test_a_laptop_shows_the_controls_and_a_run_trained_meanwhile(paused, runs):
+    paused.set_viewport_size({"width": 1366, "height": 650})
+    for control in ("#play", "#level", "#take-half", "#screen"):
+        expect(paused.locator(control)).to_be_in_viewport(ratio=1)
+    shutil.copytree(store.SHIPPED / "1-2", runs / "young")
+    expect(paused.locator("#agent option", has_text="young")).to_have_count(1)
+    expect(paused.locator("#runs")).to_contain_text("young")
+    shutil.rmtree(runs / "young")
+
+
+def test_holding_restart_leaves_another_tabs_game_open(paused, server):
+    other = server.post("/api/mario/games", json={}).json()["game"]
+    paused.evaluate("for (let n = 0; n < 40; n++) dispatchEvent(new KeyboardEvent('keydown', { key: 'r' }))")
+    expect(paused.locator("#step")).to_be_enabled()
+    assert server.post(f"/api/mario/games/{other}/step").status_code == 200
+
+
+def test_the_count_of_steps_keeps_to_the_picture_when_the_offer_changes(paused):
+    paused.evaluate("""() => {
+        const draw = CanvasRenderingContext2D.prototype.drawImage;
+        window.pictures = window.lead = 0;
+        CanvasRenderingContext2D.prototype.drawImage = function (...given) { pictures++; draw.apply(this, given); };
+        const steps = document.getElementById("steps");
+        const watch = () => (lead = Math.max(lead, steps.textContent - pictures / 2));
+        new MutationObserver(watch).observe(steps, { childList: true });
+    }""")
+    paused.get_by_label("¼").check()
+    paused.keyboard.press("p")
+    paused.get_by_role("button", name="Take half").click()
+    expect(paused.locator("#counts")).to_contain_text("32 on offer")
+    expect(paused.locator("#steps")).to_have_text(re.compile(r"[4-9]|\d\d"))
+    assert paused.evaluate("lead") == 0
+
+
+def test_an_agent_that_is_known_to_fail_says_so(server, rom):
+    hints = [server.post("/api/mario/games", json={"level": level}).json()["hint"] for level in ("1-1", "8-4")]
+    assert hints == [None, "In validation, this agent alone finished 0% of its tries at 8-4."]
 
 
 def test_runs_show_their_results_and_curves_and_can_be_watched(page, rom):

@@ -13,11 +13,17 @@ _GAMES, _RUNS = "pickset.web.mario_games", "pickset.web.mario_runs"
 Slots = Annotated[list[int], msgspec.Meta(max_length=64)]
 
 
+class LevelFile(msgspec.Struct, forbid_unknown_fields=True):
+    name: Annotated[str, msgspec.Meta(max_length=255)]
+    text: str
+
+
 class Opening(msgspec.Struct, forbid_unknown_fields=True):
-    level: str = "1-1"
+    level: str | LevelFile = "1-1"
     run: str | None = None  # an agent's name in the listing; by default the shipped agent of the level
     actions: Literal["train", "validation", "test"] = "test"
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0
+    look_ahead: bool = False
 
 
 class Change(msgspec.Struct, forbid_unknown_fields=True):

@@ -8,7 +8,7 @@ from typing import Any
 
 from pickset.errors import PicksetError
 from pickset.mario.agents import store
-from pickset.mario.levels import LEVELS, parse_levels
+from pickset.mario.levels import LEVELS, LOST_LEVELS, parse_levels
 from pickset.mario.training.validation import PANELS
 from pickset.mario.trials import stored_result
 from pickset.rl.agent import WEIGHTS
@@ -28,7 +28,7 @@ def list_agents(runs: Path) -> dict[str, Any]:
 
     shipped = [level for level in LEVELS if (store.SHIPPED / level).is_dir()]
     found = {"others": summaries(_other_shipped()), "runs": summaries(_runs(runs))}
-    return {"levels": LEVELS, "shipped": shipped, "folder": str(runs)} | found
+    return {"levels": LEVELS, "lost": LOST_LEVELS, "shipped": shipped, "folder": str(runs)} | found
 
 
 def run_folder(runs: Path, name: str) -> Path:

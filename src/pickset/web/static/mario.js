@@ -1,16 +1,20 @@
 // The Mario page. It asks for one step at a time, and for the next while it shows the last.
+import { choice, chooseAgent, onChoice, showChoices } from "./choice.js";
 import { ask, byId, send, showError } from "./common.js";
 import { bestSlots, drawOffer, onPress } from "./offer.js";
 import { showRuns } from "./runs.js";
 
-const ENDINGS = { finished: "Level finished!", died: "Mario died", "out of time": "Out of time" };
+const ENDINGS = { finished: "Finished!", died: "Mario died", "out of time": "Out of time" };
 const FRAME = 1000 / 60;
-const screen = byId("screen").getContext("2d");
+const LISTING_EVERY = 3000; // milliseconds
+const [screen, overlay] = ["screen", "futures"].map((id) => byId(id).getContext("2d"));
 const checked = (name) => document.querySelector(`[name=${name}]:checked`).value;
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-let listing;
-let game = null; // { id, state, playing, running, asked, drawn, queue }
-let opening = 0;
+let listing; // as text, to see when it changes
+let game = null; // { id, state, playing, running, waiting, due, asked, shown }
+let wanted = 0; // counts the times that a game was asked for or closed; only the last counts
+let opening = Promise.resolve();
 let seed = 0;
 
 function curtain(text, loading = false) {
@@ -26,24 +30,30 @@ function controls() {
   byId("step").disabled = byId("changes").disabled = !live;
 }
 
-/** Requests go one after another, and are numbered so that an older state never covers a newer one. */
-function call(own, route, body) {
-  const number = ++own.asked;
-  const reply = own.queue.then(() => ask("POST", `/api/mario/games/${own.id}/${route}`, body));
-  own.queue = reply.catch(() => {});
-  return reply.then((state) => ({ ...state, number }));
-}
-
-function draw(own, state) {
-  if (own !== game || state.number < own.drawn) return;
-  Object.assign(own, { state, drawn: state.number ?? 0 });
+function draw(state) {
+  game.state = state;
   for (const name of ["steps", "x", "reward"]) byId(name).textContent = Math.round(state[name]);
   drawOffer(state.choices);
   if (state.outcome !== "playing") {
-    own.playing = false;
+    game.playing = false;
     curtain(ENDINGS[state.outcome] ?? "Mario left the level");
   }
   controls();
+}
+
+/** The first future is the one that he follows. `left` is the level's x at the screen's edge. */
+function drawFutures(futures, left) {
+  overlay.reset();
+  overlay.scale(3, 3);
+  for (const [at, path] of [...futures.entries()].reverse()) {
+    Object.assign(overlay, { strokeStyle: at ? "#ffffff59" : "#ffe14d", lineWidth: at ? 0.6 : 1.2, lineJoin: "round" });
+    overlay.beginPath();
+    for (const [step, [x, y]] of path.entries()) {
+      const throughPipe = step && Math.abs(x - path[step - 1][0]) > 32;
+      overlay[throughPipe ? "moveTo" : "lineTo"](x - left, y);
+    }
+    overlay.stroke();
+  }
 }
 
 async function picture(source) {
@@ -52,117 +62,125 @@ async function picture(source) {
   return image;
 }
 
-/** Plays on while `playing`, and otherwise takes one step. */
-async function run(own) {
-  if (own.running || own.state.outcome !== "playing") return;
-  own.running = true;
-  try {
-    let due = 0;
-    let next = call(own, "step");
-    while (next) {
-      const state = await next;
-      const goOn = () => (own.playing && state.outcome === "playing" ? call(own, "step") : null);
-      next = goOn();
-      next?.catch(() => {}); // it is awaited above, after the pictures
-      const images = await Promise.all(state.presses.map((press) => picture(press.screen)));
-      due = Math.max(due, performance.now() - 2 * FRAME);
-      for (const [at, press] of state.presses.entries()) {
-        if (own !== game) return;
-        screen.drawImage(images[at], 0, 0);
-        for (const key of byId("pad").children) key.classList.toggle("down", press.buttons & key.dataset.bit);
-        due += (press.frames * FRAME) / checked("speed");
-        await new Promise((resolve) => setTimeout(resolve, due - performance.now()));
-      }
-      draw(own, state);
-      next ??= goOn();
-    }
-  } catch (error) {
+async function show(own, state) {
+  const presses = state.presses ?? [];
+  const images = await Promise.all(presses.map((press) => picture(press.screen)));
+  own.due = Math.max(own.due, performance.now() - 2 * FRAME);
+  for (const [at, press] of presses.entries()) {
     if (own !== game) return;
-    showError(error.message);
-    setPlaying(false);
-  } finally {
-    own.running = false;
+    screen.drawImage(images[at], 0, 0);
+    drawFutures(state.futures, press.left);
+    for (const key of byId("pad").children) key.classList.toggle("down", press.buttons & key.dataset.bit);
+    own.due += (press.frames * FRAME) / checked("speed");
+    await sleep(own.due - performance.now());
   }
+  if (own === game) draw(state);
+}
+
+/** Requests go out in order and their replies are shown in order, so the actions never run ahead of the picture. */
+function request(own, route, body) {
+  const reply = own.asked.then(() => (own === game ? ask("POST", `/api/mario/games/${own.id}/${route}`, body) : {}));
+  own.asked = reply.catch(() => {});
+  own.waiting += 1;
+  own.shown = own.shown.then(async () => {
+    try {
+      await show(own, await reply);
+    } catch (error) {
+      if (own !== game) return;
+      showError(error.message);
+      if (route === "step") setPlaying(false);
+    } finally {
+      own.waiting -= 1;
+    }
+  });
+  return own.shown;
+}
+
+async function run(own) {
+  own.running = true;
+  for (let showing; own.playing; ) {
+    const next = request(own, "step");
+    await showing;
+    showing = next;
+  }
+  own.running = false;
 }
 
 function setPlaying(playing) {
   if (!game) return;
   game.playing = playing;
   controls();
-  if (playing) run(game);
+  if (playing && !game.running) run(game);
 }
 
 const forget = (id) => send("DELETE", `/api/mario/games/${id}`, undefined, { keepalive: true }).catch(() => {});
 
 function close() {
-  if (game) forget(game.id);
+  const forgotten = game && forget(game.id);
   setPlaying(false);
   game = null;
-  opening += 1;
+  wanted += 1;
   controls();
+  return forgotten;
 }
 
-async function open() {
-  close();
-  const attempt = opening;
+/** A tab holds one game at a time, however fast it asks: the server keeps only a few, for all tabs. */
+function open() {
+  const closed = close();
+  const attempt = wanted;
   showError(null);
   curtain("Starting. The very first start compiles the emulator, which takes a while.", true);
+  opening = Promise.all([opening, closed]).then(() => attempt === wanted && start(attempt));
+}
+
+async function start(attempt) {
+  byId("hint").hidden = true;
   try {
-    listing ??= await loadListing();
-    const choice = { level: byId("level").value, run: byId("agent").value || null, actions: byId("actions").value };
-    const state = await ask("POST", "/api/mario/games", { ...choice, seed: seed++ });
+    if (!listing) await list();
+    const state = await ask("POST", "/api/mario/games", { ...choice(), seed: seed++ });
     const image = await picture(state.screen);
-    if (attempt !== opening) return forget(state.game);
-    game = { id: state.game, asked: 0, drawn: 0, queue: Promise.resolve() };
+    if (attempt !== wanted) return await forget(state.game);
+    game = { id: state.game, waiting: 0, due: 0, asked: Promise.resolve(), shown: Promise.resolve() };
+    Object.assign(byId("hint"), { hidden: !state.hint, textContent: state.hint });
     screen.drawImage(image, 0, 0);
+    drawFutures([]);
     curtain(null);
-    draw(game, state);
+    draw(state);
     setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches && !document.hidden);
   } catch (error) {
-    if (attempt !== opening) return;
+    if (attempt !== wanted) return;
     curtain("Mario cannot start");
     showError(error.message);
     byId("runs").querySelector(".loading")?.remove();
   }
 }
 
-async function loadListing() {
+async function list() {
   const found = await ask("GET", "/api/mario");
-  const runs = [...found.others, ...found.runs].filter((run) => run.playable);
-  byId("agent").replaceChildren(new Option("Shipped", ""), ...runs.map((run) => new Option(run.name, run.name)));
-  byId("level").replaceChildren(...found.levels.map((level) => new Option(level)));
-  byId("agent").disabled = byId("level").disabled = false;
-  fitLevels(found);
+  if (JSON.stringify(found) === listing) return;
+  listing = JSON.stringify(found);
+  showChoices(found);
   showRuns(found, (run) => {
-    byId("agent").value = run.name;
-    chooseAgent();
+    chooseAgent(run.name);
+    open();
     scrollTo(0, 0);
   });
-  return found;
 }
 
-/** A run's agent can try any level, and begins on its own. "Shipped" is each level's own agent. */
-function fitLevels({ others, runs, shipped }) {
-  const run = [...others, ...runs].find((run) => run.name === byId("agent").value);
-  for (const option of byId("level").options) option.disabled = !run && !shipped.includes(option.value);
-  const own = run?.levels ?? shipped;
-  if (own.length && !own.includes(byId("level").value)) byId("level").value = own[0];
-}
-
-function chooseAgent() {
-  fitLevels(listing);
-  open();
-}
-
-async function change(changes) {
-  const own = game;
-  if (own?.state.outcome !== "playing") return;
-  try {
-    draw(own, await call(own, "offer", changes));
-    showError(null);
-  } catch (error) {
-    showError(error.message);
+/** The game's process also makes the listing, so a slow one is asked for less often. */
+async function keepListing() {
+  for (let took = 0; ; ) {
+    await sleep(LISTING_EVERY + Math.min(10 * took, 30_000));
+    const began = performance.now();
+    if (listing && !document.hidden) await list().catch(() => {});
+    took = performance.now() - began;
   }
+}
+
+function change(changes) {
+  if (game?.state.outcome !== "playing") return;
+  showError(null);
+  request(game, "offer", changes);
 }
 
 const slots = () => game.state.choices.map((choice) => choice.slot);
@@ -171,7 +189,7 @@ const actions = {
   play: () => (game.state.outcome === "playing" ? setPlaying(!game.playing) : open()),
   step() {
     setPlaying(false);
-    run(game);
+    request(game, "step");
   },
   restart: open,
   "take-best": () => change({ take: bestSlots(game.state.choices).slice(0, -1).slice(0, 8) }),
@@ -184,12 +202,14 @@ const actions = {
 };
 for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
 onPress(({ slot, allowed }) => change({ [checked("click") === "unseen" ? "unseen" : allowed ? "take" : "give"]: [slot] }));
-byId("agent").addEventListener("change", chooseAgent);
-for (const id of ["level", "actions"]) byId(id).addEventListener("change", open);
+onChoice(open);
 addEventListener("keydown", (event) => {
   const id = { p: "play", s: "step", r: "restart" }[event.key.toLowerCase()];
-  if (id && !(event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select"))) byId(id).click();
+  if (!id || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault(); // or a list with the focus would jump to an entry with that letter
+  if (!event.repeat || (id === "step" && !game?.waiting)) byId(id).click();
 });
 document.addEventListener("visibilitychange", () => document.hidden && setPlaying(false));
 addEventListener("pagehide", close);
 addEventListener("pageshow", open);
+keepListing();

@@ -15,6 +15,8 @@ function roundUp(value) {
   return Math.ceil(value / unit) * unit;
 }
 
+let chosen; // the name of the run whose curves are shown
+
 export function showRuns({ folder, runs }, watch) {
   if (!runs.length) {
     const hint = `There are no runs in ${folder}. Train one with: pickset mario train --out ${folder}/first`;
@@ -31,11 +33,15 @@ export function showRuns({ folder, runs }, watch) {
   });
   const head = element("tr", {}, ["Run", ...Object.keys(COLUMNS), ""].map((title) => element("th", {}, title)));
   const table = element("table", {}, element("thead", {}, head), element("tbody", {}, rows));
-  byId("runs").replaceChildren(element("div.card.flush", {}, table));
-  table.querySelector("button")?.click();
+  const card = byId("runs").querySelector(".card") ?? element("div.card.flush", {});
+  card.replaceChildren(table);
+  if (!card.isConnected) byId("runs").replaceChildren(card);
+  const row = rows[runs.findIndex((run) => run.name === chosen)];
+  (row?.querySelector("button") ?? table.querySelector("button"))?.click();
 }
 
 async function showCurves(run, row) {
+  chosen = run.name;
   for (const other of row.parentNode.children) other.ariaCurrent = other === row;
   try {
     const panels = await ask("GET", `/api/mario/curves?${new URLSearchParams({ run: run.name })}`);
