@@ -54,7 +54,7 @@ def kind_of(head: bytes) -> str | None:
     if head[257:262] == b"ustar":
         return "tar"
     text = head.decode("utf-8-sig", "replace").lstrip()
-    if find_header(text, REQUIRED) and not text.startswith(("{", "[")):
+    if not text.startswith(("{", "[")) and find_header(text, REQUIRED):
         return "table"
     if looks_like_a_log(text):
         return "log"

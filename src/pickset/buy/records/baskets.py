@@ -9,7 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from pickset.buy.catalogue import ITEMS, KEVLAR, SUIT, Catalogue, helmet_price
@@ -66,15 +66,15 @@ def team_baskets(team: Sequence[Turn], shop: Catalogue) -> list[ItemNames | None
     open_ = [at for at, turn in enumerate(team) if not found[at] and turn.payments is None and turn.spent]
     if open_:
         gained = [gains(turn) for turn in team]
+        guns = [[item for item in has.elements() if _is_gun(item)] for has in gained]
         for at in open_:
-            others = sum(gained[:at] + gained[at + 1 :], Counter[str]())
-            found[at] = _with_gifts(team[at], [item for item in others.elements() if _is_gun(item)], shop)
+            found[at] = _with_gifts(team[at], chain(*guns[:at], *guns[at + 1 :]), shop)
         # A second look, now that some team-mates are settled: a gift must be something that its holder did not pay for.
         unpaid = [has - Counter(_only(baskets) or ()) for has, baskets in zip(gained, found, strict=True)]
         for at in open_:
             if len(found[at]) != 1:
                 settled = (unpaid[mate] for mate in range(len(team)) if mate != at and len(found[mate]) == 1)
-                found[at] = _with_gifts(team[at], list(sum(settled, Counter[str]()).elements()), shop)
+                found[at] = _with_gifts(team[at], chain.from_iterable(map(Counter.elements, settled)), shop)
     return [_only(baskets) for baskets in found]
 
 
@@ -94,7 +94,7 @@ def _from_record(turn: Turn, team: Sequence[Turn], shop: Catalogue) -> set[ItemN
     if turn.spent is None or len(turn.payments or turn.clues or ()) > MAX_ENTRIES:
         return set()
     if turn.payments is not None:
-        baskets = _from_payments(turn.payments, turn.spent)
+        baskets = set(_from_payments(tuple(turn.payments), turn.spent))
     elif turn.spent == 0:
         baskets = {()}
     else:
@@ -107,12 +107,14 @@ def _from_record(turn: Turn, team: Sequence[Turn], shop: Catalogue) -> set[ItemN
     return {basket for basket, count in matched.items() if count == max(matched.values())}
 
 
-def _from_payments(payments: Sequence[Payment], spent: int) -> set[ItemNames]:
+@lru_cache(maxsize=4096)
+def _from_payments(payments: tuple[Payment, ...], spent: int) -> set[ItemNames]:
     """Every basket that can be left when each refund undoes an earlier purchase of the same amount."""
     if sum(payment.dollars for payment in payments) != spent:
         return set()
-    ways: set[tuple[Payment, ...]] = {()}
-    for payment in payments:
+    first_refund = next((at for at, payment in enumerate(payments) if payment.dollars < 0), len(payments))
+    ways = {payments[:first_refund]}
+    for payment in payments[first_refund:]:
         if payment.dollars >= 0:
             ways = {(*kept, payment) for kept in ways}
             continue

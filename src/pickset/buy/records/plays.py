@@ -160,12 +160,13 @@ def with_item(held: list[str], item: str) -> list[str]:
     """An inventory after taking an item. A gun takes the place of the one in its slot."""
     slot = SLOT[item]
     if slot in ("primary", "pistol"):
-        return [*(other for other in held if SLOT[other] != slot), item]
+        return [other for other in held if SLOT[other] != slot] + [item]
     if item == "assaultsuit":
         return with_item(with_item(held, "kevlar"), "helmet")
     return [*held, item] if held.count(item) < (2 if item == "flashbang" else 1) else held
 
 
+@lru_cache(maxsize=1024)
 def player_id(account: str, name: str) -> str:
     """One id for a player in every format, such as `[U:1:1002]`. Bots and players without an account go by name.
 

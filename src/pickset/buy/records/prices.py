@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
-from pickset.buy.catalogue import Catalogue, Overrides, load_catalogue, price_dates
+from pickset.buy.catalogue import ITEMS, Catalogue, Overrides, load_catalogue, price_dates
 from pickset.buy.records.baskets import fair_prices, gains
 from pickset.buy.records.plays import Payment, Play, Turn, item_name
 
@@ -22,8 +22,9 @@ def is_fair(payment: Payment, shop: Catalogue) -> bool:
 
 def recorded_payments(turn: Turn) -> list[Payment]:
     """The purchases whose price the file gives."""
-    priced = turn.payments or [Payment((clue.item,), clue.dollars) for clue in turn.clues or () if clue.dollars]
-    return [payment for payment in priced if payment.items]
+    if turn.payments:
+        return [payment for payment in turn.payments if payment.items]
+    return [Payment((clue.item,), clue.dollars) for clue in turn.clues or () if clue.dollars]
 
 
 def price_date(match: list[Play], overrides: Overrides | None) -> datetime.date | None:
@@ -43,8 +44,10 @@ def price_date(match: list[Play], overrides: Overrides | None) -> datetime.date 
     else:
         earliest = _CS2_BETA if setting.game == "cs2" else days[0] - datetime.timedelta(days=1)
         candidates = [setting.date, *reversed(days), earliest]
+    shops = {day: load_catalogue(setting.game, day, overrides) for day in candidates}
+    changed = {item for item in (*ITEMS, "helmet") if len({shop.price(item) for shop in shops.values()}) > 1}
     turns = [turn for play in match for turn in play.turns]
-    evidence = Counter(payment for turn in turns for payment in _evidence(turn))
+    evidence = Counter(payment for turn in turns for payment in _evidence(turn, changed))
 
     @cache
     def explained(shop: Catalogue) -> int:
@@ -52,16 +55,14 @@ def price_date(match: list[Play], overrides: Overrides | None) -> datetime.date 
 
     # Chance alone explains a basket or so at wrong prices, so leaving the first candidate takes more than that.
     margin = 0 if any(map(recorded_payments, turns)) and not setting.year else 2 if setting.date else 1
-    return max(
-        candidates,
-        key=lambda day: explained(load_catalogue(setting.game, day, overrides)) + margin * (day == candidates[0]),
-    )
+    return max(candidates, key=lambda day: explained(shops[day]) + margin * (day == candidates[0]))
 
 
-def _evidence(turn: Turn) -> Iterator[Payment]:
+def _evidence(turn: Turn, changed: set[str]) -> Iterator[Payment]:
+    """What the player paid for. Unless it includes an item whose price has `changed`, it fits every period alike."""
     if priced := recorded_payments(turn):
         yield from priced
-    elif turn.spent:
+    elif turn.spent and not changed.isdisjoint(turn.carried or ()):
         gained = gains(turn)
         del gained["taser"]  # An export shows it only as value left over, which wrong prices leave too.
         if gained["helmet"]:

@@ -35,25 +35,18 @@ class Coverage:
 
 def coverage(table: pl.DataFrame, overrides: Overrides | None = None) -> dict[str, Coverage]:
     """For each match, in order. It is finished if `match_over` says so, or if its score wins under the game's rules."""
-    team_a, won = pl.col("team") == "A", pl.col("won")
-    last = pl.col("round") == pl.col("round").max()
-
-    def final(own: pl.Expr) -> pl.Expr:
-        score = pl.when(own).then(pl.col("team_score") + won).otherwise(pl.col("enemy_score") + 1 - won)
-        return score.filter(last).max()
-
+    last = pl.col("round").arg_max()
     matches = table.group_by("match", maintain_order=True).agg(
-        pl.first("game"),
-        pl.coalesce("price_date", "date").first(),
         pl.col("round").unique(),
-        over=pl.max("match_over"),
-        a=final(team_a),
-        b=final(~team_a),
+        pl.max("match_over"),
+        pl.col("game", "price_date", "date", "team", "team_score", "enemy_score", "won").get(last),
     )
     found = {}
-    for match, game, date, rounds, over, a, b in matches.iter_rows():
-        score = None if None in (a, b) else (a, b)
-        decided = score and bool(is_decided(a, b, load_catalogue(game or "cs2", date, overrides).rules))
+    for match, rounds, over, game, priced_on, date, team, ours, theirs, won in matches.iter_rows():
+        score = decided = None
+        if None not in (ours, theirs, won):
+            score = (ours + won, theirs + 1 - won) if team == "A" else (theirs + 1 - won, ours + won)
+            decided = bool(is_decided(*score, load_catalogue(game or "cs2", priced_on or date, overrides).rules))
         missing = tuple(sorted(set(range(1, max(rounds))).difference(rounds)))
-        found[match] = Coverage(missing, max(rounds), score, bool(over) or decided)
+        found[match] = Coverage(missing, max(rounds), score, True if over else decided)
     return found

@@ -77,7 +77,12 @@ class Row(TypedDict, total=False):
 
 def to_table(rows: Sequence[Mapping[str, Any]], **shared: Any) -> pl.DataFrame:
     """`Row`s as a table. `shared` gives the columns that are the same in all, such as `match` and `date`."""
-    values = {
-        name: [shared[name]] * len(rows) if name in shared else [row.get(name) for row in rows] for name in SCHEMA
-    }
-    return pl.DataFrame(values, SCHEMA)
+    given = set[str]().union(*rows).difference(shared)
+    return pl.DataFrame(
+        [
+            pl.Series(name, [row.get(name) for row in rows], kind)
+            if name in given
+            else pl.Series(name, [shared.get(name)], kind).new_from_index(0, len(rows))
+            for name, kind in SCHEMA.items()
+        ]
+    )

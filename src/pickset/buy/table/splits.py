@@ -5,6 +5,7 @@ import hashlib
 import polars as pl
 
 _SERIES = pl.col("series").first(ignore_nulls=True).over("match").fill_null(pl.col("match"))
+_KEY = "pickset series"
 _TENTH = 2**256 // 10
 
 
@@ -17,17 +18,18 @@ def with_splits(table: pl.DataFrame) -> pl.DataFrame:
     """
     if not table["split"].has_nulls():
         return table
-    table = table.with_columns(pl.col("split").fill_null(pl.col("split").first(ignore_nulls=True).over(_SERIES)))
-    names = _by_hash(table.select(_SERIES.filter(pl.col("split").is_null())).to_series())
+    given = set(table["split"].unique()) - {None}
+    table = table.with_columns(_SERIES.alias(_KEY))
+    if given:
+        table = table.with_columns(pl.col("split").fill_null(pl.col("split").first(ignore_nulls=True).over(_KEY)))
+    names = _by_hash(table[_KEY].filter(table["split"].is_null()))
     chosen = {name: {0: "test", 1: "validation"}.get(_hash(name) // _TENTH, "train") for name in names}
-    given = set(table["split"].unique())
-    if names and "test" not in {*given, *chosen.values()} and not given - {None}:
+    if names and not given and "test" not in chosen.values():
         chosen[names[0]] = "test"
-    if names and "train" not in {*given, *chosen.values()} and (len(names) > 1 or given - {None}):
+    if names and "train" not in {*given, *chosen.values()} and (len(names) > 1 or given):
         chosen[names[-1]] = "train"
-    return table.with_columns(
-        pl.col("split").fill_null(_SERIES.replace_strict(chosen, default=None, return_dtype=pl.String))
-    )
+    filled = pl.col(_KEY).replace_strict(chosen, default=None, return_dtype=pl.String)
+    return table.with_columns(pl.col("split").fill_null(filled)).drop(_KEY)
 
 
 def with_first_splits(table: pl.DataFrame, written: pl.Series) -> pl.DataFrame:

@@ -35,7 +35,8 @@ def find_header(text: str, columns: Collection[str]) -> tuple[int, str] | None:
     best, found = 2, None
     for index, line in enumerate(itertools.islice(io.StringIO(text[:65536], newline=""), _HEADER_WITHIN)):
         for separator in _SEPARATORS:
-            named = len(keys & {column_key(cell) for cell in line.split(separator)})
+            headings = line.split(separator)
+            named = len(keys.intersection(map(column_key, headings))) if len(headings) > best else 0
             if named > best:
                 best, found = named, (index, separator)
     return found

@@ -1,9 +1,10 @@
 """Inventories in an export, which lists a loadout only after buying, and in version 2 only counts its grenades."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations_with_replacement, groupby
+from itertools import chain, combinations_with_replacement, compress, groupby
 
 from pickset.buy.catalogue import ITEMS, Catalogue
 from pickset.buy.importers.export.members import Economy, Track
@@ -23,7 +24,7 @@ class Activity:
 
 
 def activity(track: Track, weapons: list[str], thrown: list[str], side: str) -> Activity:
-    held = (index for index, _ in groupby(index for index, hp in zip(track.weapon, track.hp, strict=False) if hp))
+    held = (index for index, _ in groupby(compress(track.weapon, track.hp)))
     drawn = [name for index in held if 0 <= index < len(weapons) and (name := item_name(weapons[index]))]
     # Every fire is exported as a molotov.
     fire = next((name for name in drawn if name in FIRE), OWN_FIRE[side])
@@ -43,19 +44,18 @@ def loadout(economy: Economy, side: str, start: list[str], seen: Activity, shop:
     used = Counter(seen.thrown) | Counter({name for name in seen.drawn if SLOT[name] == "grenade"})
     kept = Counter(name for name in start if SLOT[name] == "grenade")
 
-    def doubt(grenades: tuple[str, ...], taser: bool) -> int:
-        """The equipment value goes stale after a drop, and a grenade that was used may have been picked up."""
-        has = Counter(grenades)
-        unusual = sum(ITEMS[name].side not in (None, side) or name == "decoy" for name in has - (used | kept))
-        return (
-            5 * (sum(map(shop.price, grenades)) + zeus * taser != left)
-            + 2 * (used - has).total()
-            + (kept - has).total()
-            + unusual
-            + 3 * (taser != ("taser" in start or "taser" in seen.drawn))
-        )
+    had_taser = "taser" in start or "taser" in seen.drawn
+    odd = {name for name in GRENADES if ITEMS[name].side not in (None, side) or name == "decoy"} - {*used, *kept}
 
-    ranked = sorted((doubt(option, taser), option, taser) for option in options for taser in (False, True))
+    def doubts(grenades: tuple[str, ...]) -> Iterator[tuple[int, tuple[str, ...], bool]]:
+        """The equipment value goes stale after a drop, and a grenade that was used may have been picked up."""
+        price, doubt = sum(map(shop.price, grenades)), len(odd.intersection(grenades))
+        doubt += sum(2 * max(0, count - grenades.count(name)) for name, count in used.items())
+        doubt += sum(max(0, count - grenades.count(name)) for name, count in kept.items())
+        for taser in (False, True):
+            yield doubt + 5 * (price + zeus * taser != left) + 3 * (taser != had_taser), grenades, taser
+
+    ranked = sorted(chain.from_iterable(map(doubts, options)))
     if not ranked:
         return items, False
     least, grenades, taser = ranked[0]

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, islice, pairwise
 from typing import IO
 
 from pickset.errors import PicksetError
@@ -21,11 +21,13 @@ Line = re.Match[str]
 _CLOCK = r"\d\d/\d\d/\d{4} - \d\d:\d\d:\d\d"
 # Whatever Docker, syslog or UDP put first is skipped. Only a line's first stamp counts, so chat cannot forge another.
 _STAMP = rf"\n(?>(?:L |[^\n]{{0,1000}}?)(?P<clock>{_CLOCK})(?:: |\.\d{{1,6}}(?: - |: )))"
+# One match takes in all the lines that begin alike, up to the end of the stamp.
+_SECOND = re.compile(rf"(\n[^\n]{{0,1000}}?({_CLOCK}))[^\n]*+(?:\1[^\n]*+)*+", re.ASCII)
 _ESCAPED_CLOCK = _CLOCK.replace("/", r"\\?/")
 _STRING = r'(?:[^"\\\n]|\\.|"")'
 _QUOTED = re.compile(rf'\n(?:[^"\n]*+"(?:[^"\\\n]|\\.)*+")*?[^"\n]*+"({_STRING}{{0,200}}?{_ESCAPED_CLOCK}{_STRING}*+)"')
 # The group is atomic: a name ends at its first tag, so that chat which imitates a log line is not read as one.
-_WHO = r'(?>[^\n]{0,128}?<-?\d{1,6}><[^<>\n]{0,32}+>(?:<[A-Za-z]{0,12}+>)?(?="))'
+_WHO = r'(?>[^<\n]{0,128}+[^\n]{0,128}?<-?\d{1,6}><[^<>\n]{0,32}+>(?:<[A-Za-z]{0,12}+>)?(?="))'
 _PLACE = r"(?:\[[-\d ]{0,40}+\] )?"
 _WORD = r"[\w.-]{1,64}+"
 _MAP = r"(?:[\w.-]{1,64}+/){0,4}"
@@ -40,8 +42,8 @@ _PLAYER_LINES = (
     rf'purchased "(?P<receipt>{_WORD})"',
     r"left buyzone with \[(?P<leave_buy_zone>[\w() ]{0,1000}+)\]",
     rf"threw (?P<throw>{_WORD})",
-    rf'{_PLACE}killed "(?P<victim>{_WHO})" {_PLACE}with "(?P<kill>{_WORD})"',
-    rf"{_PLACE}(?P<die>committed suicide|was killed by the bomb)",
+    rf'{_PLACE}+(?:killed "(?P<victim>{_WHO})" {_PLACE}with "(?P<kill>{_WORD})"'
+    r"|(?P<die>committed suicide|was killed by the bomb))",
     rf'assisted killing "(?P<assist>{_WHO})"',
     r'triggered "(?P<bomb>Planted|Defused)_The_Bomb"',
     r'triggered "(?P<begin_defusing>Begin_Bomb_Defuse)',
@@ -72,29 +74,32 @@ TAG = re.compile(r"(?P<name>.*)<-?\d+><(?P<account>[^<>]*)>(?:<(?P<team>[A-Za-z]
 
 
 def looks_like_a_log(head: str) -> bool:
-    return re.search(_STAMP, _unwrapped(head)) is not None
+    return re.search(_STAMP, _unwrapped(f"\n{head}")) is not None
 
 
 def lines(stream: IO[bytes]) -> Iterator[Line]:
     """Yield each line that matters, in the order in which the server wrote them."""
-    found: list[Line] = []
-    blocks = 0
+    blocks = _blocks(stream)
+    while window := list(islice(blocks, WINDOW)):
+        # Damage is a third of a log, and matters only for the price of a helmet where no money line gives it.
+        found = chain.from_iterable(
+            (_LINE if " money change " in text else _LINE_OR_DAMAGE).finditer(text) for text in window
+        )
+        clocks = [clock for text in window for _, clock in _SECOND.findall(text)]
+        yield from found if clocks == sorted(clocks) else _in_order(list(found), whole=len(window) < WINDOW)
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[str]:
     while block := stream.read(MAX_LINE):
         rest = stream.readline(MAX_LINE)
         if len(rest) == MAX_LINE and b"\0" not in rest:
             raise PicksetError(f"It has a line of over {MAX_LINE:,} bytes, so it is damaged or is not a server log.")
-        text = _unwrapped((block + rest).decode("utf-8", "replace"))
-        # Damage is a third of a log, and matters only for the price of a helmet where no money line gives it.
-        found += (_LINE if " money change " in text else _LINE_OR_DAMAGE).finditer(text)
-        if (blocks := blocks + 1) % WINDOW == 0:
-            yield from _in_order(found, whole=False)
-            found = []
-    yield from _in_order(found, whole=blocks < WINDOW)
+        yield _unwrapped(b"".join((b"\n", block, rest)).decode("utf-8", "replace"))
 
 
 def _unwrapped(text: str) -> str:
     """Each line of the log after a line feed. Zero bytes end UDP packets, and fill a file that a crash cut short."""
-    text = "\n" + (re.sub("\0+", "\n", text) if "\0" in text else text)
+    text = re.sub("\0+", "\n", text) if "\0" in text else text
     first = re.search(rf"\n[^\n]{{0,1000}}?{_ESCAPED_CLOCK}", text)
     if not (first and first[0].count('"') % 2):
         return text
@@ -110,10 +115,7 @@ def _unquoted(quoted: str) -> str:
 
 def _in_order(found: list[Line], *, whole: bool) -> list[Line]:
     """Lines of one second keep their order, and so do stretches that overlap in time, as joined files may."""
-    clocks = [line["clock"] for line in found]
-    if clocks == sorted(clocks):
-        return found
-    times = list(map(_seconds, clocks))
+    times = [_seconds(line["clock"]) for line in found]
     steps = [later - earlier for earlier, later in pairwise(times)]
     if sum(step < 0 for step in steps) > 2 * sum(step > 0 for step in steps):
         if not whole:

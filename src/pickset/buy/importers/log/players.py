@@ -1,6 +1,7 @@
 """Follow one player through a server log: the cash, and an inventory that the log shows only in glimpses."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache, reduce
 
 from pickset.buy.catalogue import DEFAULT_PISTOL
 from pickset.buy.records.plays import FIRE, SLOT, Payment, Turn, item_name, with_item
@@ -13,7 +14,14 @@ BASE_GUN = {
     "revolver": "deagle",
     "cz75a": "p250",
 }
+_TWINS = frozenset([*BASE_GUN, *BASE_GUN.values()])
 _STARTING_PISTOLS = ("glock", "hkp2000", "usp_silencer")
+
+
+@lru_cache(maxsize=4096)
+def _listed(listing: str) -> tuple[str, ...]:
+    names = filter(None, (item_name(word.partition("(")[0]) for word in listing.split()))
+    return tuple(reduce(with_item, names, list[str]()))
 
 
 @dataclass(slots=True)
@@ -61,43 +69,31 @@ class Player:
             self.turn.start_items, self.turn.armour = self.items.copy(), self.armour
         self.opened, self.spawning = True, False
 
-    def take(self, item: str) -> None:
-        self.items = with_item(self.items, item)
-
     def lose(self, item: str) -> None:
         if item in ("kevlar", "assaultsuit"):
             self.items = [held for held in self.items if held not in ("kevlar", "helmet")]
             return
         for held in self.items:
-            if item in (held, BASE_GUN.get(held)) or (held in FIRE and item in FIRE):
+            if item == held or item == BASE_GUN.get(held) or (item in FIRE and held in FIRE):
                 self.items.remove(held)
                 return
 
-    def pick_up(self, text: str, *, at_spawn: bool) -> None:
-        item = item_name(text)
-        if item is None:
-            if at_spawn and not self.opened and text == "knife":
-                self.items, self.spawning = [], True
-            return
-        if not (self.spawning and item in _STARTING_PISTOLS):
+    def pick_up(self, item: str) -> None:
+        if not (self.opened or (self.spawning and item in _STARTING_PISTOLS)):
             self.open()
-        self.take(self.true_name.get(item, item))
+        self.items = with_item(self.items, self.true_name.get(item, item))
 
     def learn(self, item: str) -> None:
         """A purchase, kill or buy-zone line gave a gun's true name."""
-        base = BASE_GUN.get(item, item)
-        if base in BASE_GUN.values():
-            self.true_name[base] = item
+        if item in _TWINS:
+            self.true_name[BASE_GUN.get(item, item)] = item
 
     def leave_buy_zone(self, listing: str, *, buying: bool) -> None:
         """The one full view of an inventory, except that it shows two flashbangs as one."""
         self.open()
-        names = [name for word in listing.split() if (name := item_name(word.partition("(")[0]))]
-        if names.count("flashbang") == 1 and self.items.count("flashbang") == 2:
-            names.append("flashbang")
-        self.items = []
+        names = _listed(listing)
+        self.items = [*names, *["flashbang"] * (names.count("flashbang") == 1 and self.items.count("flashbang") == 2)]
         for name in names:
-            self.take(name)
             self.learn(name)
         if buying and self.shopping and self.turn:
             self.turn.carried, self.turn.seen, self.shopping = self.items.copy(), self.items.copy(), False
@@ -107,16 +103,16 @@ class Player:
         if item := item_name(text):
             self.learn(item)
             if not pickups_logged:
-                self.take(item)
+                self.items = with_item(self.items, item)
             if item in ("kevlar", "assaultsuit"):
                 self.armour = 100
 
     def pay(self, payment: Payment, *, pickups_logged: bool) -> None:
         """Update the inventory for a purchase or a refund."""
-        self.open()
         if payment.items:
             self.buy(payment.items[0], pickups_logged=pickups_logged)
         elif self.turn:
+            self.open()
             same_price = [paid for paid in self.turn.payments or () if paid.dollars == -payment.dollars and paid.items]
             held = (name for paid in reversed(same_price) if (name := item_name(paid.items[0])))
             if item := next((name for name in held if name in self.items or name == "assaultsuit"), None):
@@ -128,4 +124,4 @@ class Player:
         armour = item in ("kevlar", "assaultsuit")
         for earlier in start_items:
             if earlier in ("kevlar", "helmet") if armour else SLOT[earlier] == SLOT[item] == "pistol":
-                self.take(earlier)
+                self.items = with_item(self.items, earlier)

@@ -10,7 +10,17 @@ from pickset.buy.catalogue import Overrides, load_catalogue
 from pickset.buy.game import schedule
 from pickset.buy.importers.log.lines import TAG, Line, day_of, lines
 from pickset.buy.importers.log.players import Player
-from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, SLOT, Payment, Play, Setting, Turn, item_name, player_id
+from pickset.buy.records.plays import (
+    SIDE_OF_TEAM_NUMBER,
+    SLOT,
+    Payment,
+    Play,
+    Setting,
+    Turn,
+    item_name,
+    player_id,
+    with_item,
+)
 from pickset.errors import PicksetError
 
 MAX_PLAYERS = 128
@@ -25,16 +35,14 @@ _CS2_RELEASE = datetime.date(2023, 9, 27)
 def read_log(stream: IO[bytes], overrides: Overrides | None = None) -> Iterator[Play]:
     """Yield every play of a round in the log, warm-up and replays included."""
     server = _Server(overrides)
-    handlers: dict[str | None, Callable[..., None]] = {}
+    handlers: dict[str | None, Callable[..., None]] = {name: getattr(server, name) for name in dir(server)}
     for line in lines(stream):
-        kind, who = line.lastgroup, line["who"]
-        handle = handlers.get(kind) or handlers.setdefault(kind, getattr(server, str(kind)))
-        if who is None:
-            handle(line)
+        if (who := line["who"]) is None:
+            handlers[line.lastgroup](line)
             if server.closed:
                 yield server.closed.pop()
         elif player := server.player(who):
-            handle(line, player)
+            handlers[line.lastgroup](line, player)
     server.close()
     yield from server.closed
 
@@ -256,7 +264,7 @@ class _Server:
         """A row of the table that CS2 prints as a round begins. It lists those who have no other line too."""
         if self.frozen and int(line["account"]) and len(self.players) < MAX_PLAYERS:
             key = player_id(f"[U:1:{line['account']}]", "")
-            player = self.players.setdefault(key, Player(key, ""))
+            player = self.players.get(key) or self.players.setdefault(key, Player(key, ""))
             if player.side is None:
                 self._join(player, SIDE_OF_TEAM_NUMBER[int(line["team"])])
             player.last_seen, player.stated_cash = self.age, int(line["standing"])
@@ -306,7 +314,7 @@ class _Server:
 
     def _note_loadout(self, player: Player) -> None:
         """Buying goes on after freeze time, so the loadout is read again with each late purchase."""
-        if player.turn and self.buying and not player.turn.died:
+        if player.turn and self.buying and not (self.frozen or player.turn.died):
             player.turn.carried = player.items.copy()
 
     def receipt(self, line: Line, player: Player) -> None:
@@ -320,14 +328,18 @@ class _Server:
 
     def pick_up(self, line: Line, player: Player) -> None:
         self.pickups_logged = True
-        if line["pick_up"] == "knife" and player.turn and player.turn.died:
+        if item := item_name(text := line["pick_up"]):
+            player.pick_up(item)
+        elif text == "knife" and player.turn and player.turn.died:
             player.revived_at = line["clock"]
-        player.pick_up(line["pick_up"], at_spawn=self.play is not None and line["clock"] == self.play.clock)
+        elif text == "knife" and not player.opened and self.play and line["clock"] == self.play.clock:
+            player.items, player.spawning = [], True
 
     def drop(self, line: Line, player: Player) -> None:
         self.drops_logged = True
         if item := item_name(line["drop"]):
-            player.open()
+            if not player.opened:
+                player.open()
             player.lose(item)
         elif line["drop"] == "knife" and player.id.startswith("BOT"):  # as it does when someone takes it over
             for human in self.players.values():
@@ -357,7 +369,7 @@ class _Server:
                 earner.killed_with.append(line["kill"])
         if gun and SLOT[gun] in ("primary", "pistol") and not player.respawns:
             player.open()
-            player.take(gun)
+            player.items = with_item(player.items, gun)
 
     def _earner(self, player: Player, *, in_person: bool = True) -> Turn:
         """Who is paid for what this player does. The dead act only through a bot, and the log may not show which."""
