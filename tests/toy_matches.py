@@ -18,7 +18,7 @@ def tiny(name="default", **parts):
     preset = PRESETS[name]
     gates = (8,) * len(preset.shape.gate_widths)
     sizes = {"members": min(2, preset.shape.members), "width": 16, "attention_width": 8, "gate_widths": gates}
-    schedule = replace(preset.schedule, batch=64, checks=2, rate=0.02)
+    schedule = replace(preset.schedule, batch=64, checks=2, rate=0.02, warm_rate=0.02)
     return Preset(replace(preset.shape, **(sizes | parts)), schedule)
 
 

@@ -10,15 +10,18 @@ from toy_matches import tiny, toy_table
 
 from pickset.buy import reproduce
 from pickset.buy.catalogue import GRENADE, GUN, INDEX, to_counts
+from pickset.buy.evaluate import evaluate
 from pickset.buy.game.spelling import parse_items
 from pickset.buy.model import losses, presets, search
 from pickset.buy.model.embedding import train_cbow
 from pickset.buy.model.features import Observer
 from pickset.buy.model.layers import AttentionPool
+from pickset.buy.model.metrics import f1
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.store import load_model
 from pickset.buy.purchases import draw_embeddings, purchase_counts
 from pickset.buy.table.rounds import to_rounds
+from pickset.buy.train import train
 from pickset.buy.train.reptile import ReptileLearner
 
 ROUNDS = to_rounds(toy_table(1, 12))
@@ -26,9 +29,9 @@ ROWS = np.flatnonzero(ROUNDS.number == 9)
 BATCH = Observer(ROUNDS, 30, None).batch(ROWS)
 
 
-def network(name):
+def network(name, **parts):
     torch.manual_seed(0)
-    return Reasoner(tiny(name).shape).eval()
+    return Reasoner(tiny(name, **parts).shape).eval()
 
 
 def test_attention_is_equations_1_to_3():
@@ -43,7 +46,7 @@ def test_attention_is_equations_1_to_3():
 
 
 def test_the_decoder_is_a_two_layer_lstm():
-    reasoner = network("paper-single")
+    reasoner = network("paper-single", sees_cash=False)
     decoder, state = reasoner.decoders[0], reasoner.encode(BATCH)[0]
     reference = torch.nn.LSTM(30, 16, 2)
     for layer, cell in enumerate(decoder.cells):
@@ -70,16 +73,38 @@ def test_a_closed_gate_ends_its_decoder_and_gates_train_apart():
     assert basket[:, GRENADE].any() and not basket[:, ~GRENADE].any()
 
 
-def test_the_loss_is_equation_7():
+@pytest.mark.parametrize("by_category", [False, True])
+def test_the_loss_is_equation_7(by_category):
     reasoner, wallet, bought = network("paper-multi-nogate"), ROUNDS.wallets(ROWS), ROUNDS.bought[ROWS]
     torch.manual_seed(1)
-    loss = losses.self_critical_loss(reasoner, BATCH, wallet, bought)
+    loss = losses.self_critical_loss(reasoner, BATCH, wallet, bought, by_category=by_category)
     torch.manual_seed(1)
     sampled, greedy = (reasoner.decode(*reasoner.encode(BATCH), wallet, how) for how in (search.sample, search.beam(1)))
-    sample_reward, greedy_reward = (losses.task_rewards(reasoner, paths.basket, bought) for paths in (sampled, greedy))
+    sample_reward, greedy_reward = (
+        losses.task_rewards(reasoner, paths.basket, bought) if by_category else f1(paths.basket, bought)[:, None]
+        for paths in (sampled, greedy)
+    )
     wanted = ((greedy_reward - sample_reward) * sampled.log_probs[0].detach().numpy()).sum(1).mean()
     assert loss.item() == pytest.approx(wanted, rel=1e-4) and wanted != 0
     assert wallet.can_buy(sampled.basket).all()
+
+
+def test_a_paper_preset_learns_to_buy_the_right_gun(toy, tmp_path):
+    preset = tiny("paper-multi-rae", width=48, gate_widths=(32,), dropout=0.0)
+    preset = replace(preset, schedule=replace(preset.schedule, rate=1e-4, warm_rate=0.01, epochs=20))
+    train(toy, tmp_path, preset=preset, steps=80, quiet=True)
+    result, never = evaluate(toy, tmp_path), purchase_counts(toy)["gun"][0]
+    assert result.f1_gun > never + 0.15 and result.f1 > result.baselines["nothing"] + 0.3
+
+
+def test_a_decoder_that_sees_cash_scores_by_what_is_left():
+    reasoner, wallet = network("paper-multi"), ROUNDS.wallets(ROWS)
+    state, start = reasoner.encode(BATCH)[0], np.zeros(10, int)
+    rich, poor = (
+        reasoner.decoders[1](state, np.arange(10), replace(wallet, cash=np.full(10, cash)), None, start, None)[0]
+        for cash in (3000, 1000)
+    )
+    assert not torch.allclose(rich, poor)
 
 
 def test_beam_search_finds_likelier_baskets_than_greedy():

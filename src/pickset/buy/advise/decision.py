@@ -13,7 +13,7 @@ from pickset.buy.advise.plans import INSTRUCTIONS, Plan, Planner
 from pickset.buy.model import search
 from pickset.buy.model.encoder import State
 from pickset.buy.model.features import Hidden
-from pickset.buy.model.outcomes import outlook
+from pickset.buy.model.outcomes import carry_logits
 from pickset.buy.model.store import Model
 from pickset.buy.question.posed import Question
 from pickset.buy.strategy import gear
@@ -49,7 +49,7 @@ def decide(question: Question, model: Model, givers: np.ndarray, call: str | Non
     strategy, players = load_strategy(question.catalogue), np.arange(len(question.team))
     hidden = replace(Hidden.nothing(len(players)), clock=np.full(len(players), not question.knows_round))
     state, gates = model.network.eval().encode(model.observer(question.rounds).batch(players, hidden))
-    likes = outlook(model.network, state).carries
+    likes = carry_logits(model.network, state)
     if not likes.any():  # a paper model forecasts no loadout, so everyone likes what is popular
         likes = likes + np.log(strategy.fitted.popularity / (1 - strategy.fitted.popularity))
 

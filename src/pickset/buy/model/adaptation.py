@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,10 +11,17 @@ from pickset.buy.game.legality import Wallet
 from pickset.buy.model.features import Batch, Observer
 from pickset.buy.model.losses import self_critical_loss
 from pickset.buy.model.network import Reasoner
+from pickset.buy.model.presets import Schedule
 from pickset.buy.model.store import Model
 from pickset.buy.table.rounds import SUPPORT_ROUNDS, Rounds
 from pickset.compute.devices import fast_arithmetic
 from pickset.runs.torch_state import restore_optimiser
+
+type Objective = Callable[[Reasoner, Batch, Wallet, np.ndarray], torch.Tensor]
+
+
+def inner_objective(schedule: Schedule) -> Objective:
+    return partial(self_critical_loss, by_category=schedule.reward == "category")
 
 
 def inner_adam(network: Reasoner, rate: float) -> torch.optim.Optimizer:
@@ -25,7 +33,7 @@ def learn(
     optimiser: torch.optim.Optimizer,
     observer: Observer,
     rows: np.ndarray,
-    objective: Callable[[Reasoner, Batch, Wallet, np.ndarray], torch.Tensor] = self_critical_loss,
+    objective: Objective,
 ) -> float:
     """One Adam step on these rows, if there are any."""
     if not len(rows):
@@ -57,7 +65,7 @@ def adapted(model: Model, observer: Observer, rows: np.ndarray) -> Iterator[tupl
     rounds, network = observer.rounds, copy.deepcopy(model.network)
     optimiser = inner_adam(network, model.settings.schedule.rate)
     moments = model.moments | {name[:-3]: array for name, array in model.moments.items() if name.endswith("_sq")}
-    labelled = labelled_by_match(rounds)
+    labelled, objective = labelled_by_match(rounds), inner_objective(model.settings.schedule)
     for match in np.unique(rounds.match[rows]).tolist():
         network.load_state_dict(model.network.state_dict())
         restore_optimiser(optimiser, moments, "adam.")
@@ -68,5 +76,5 @@ def adapted(model: Model, observer: Observer, rows: np.ndarray) -> Iterator[tupl
             waiting = waiting[~due]
             with torch.random.fork_rng(devices=[]):
                 torch.manual_seed(number)
-                learn(network, optimiser, observer, support[rounds.number[support] == number])
+                learn(network, optimiser, observer, support[rounds.number[support] == number], objective)
         yield network.eval(), waiting

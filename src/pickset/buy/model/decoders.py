@@ -16,6 +16,9 @@ from pickset.buy.model.presets import Shape
 _ITEMS = len(NAMES)
 _LAYERS = 2
 MAX_GRENADES = 4
+_CASH_KNOTS = np.array(
+    [0, 200, 300, 400, 500, 600, 700, 800, 1000, 1200, 1400, 1700, 2000, 2400, 3000, 4000, 6000, 9000]
+)
 
 
 class Decoder(nn.Module):
@@ -40,7 +43,8 @@ class SequenceDecoder(Decoder):
     def __init__(self, shape: Shape, items: np.ndarray) -> None:
         super().__init__(items, np.vstack([np.zeros(_ITEMS), np.eye(_ITEMS)[items]]))
         members, width = shape.members, shape.width
-        inputs = [shape.embedding_width] + [width] * (_LAYERS - 1)
+        self.sees_cash = shape.sees_cash
+        inputs = [shape.embedding_width + shape.sees_cash * (len(_CASH_KNOTS) - 1)] + [width] * (_LAYERS - 1)
         self.cells = nn.ModuleList(Dense(members, size + width, 4 * width) for size in inputs)
         self.head = mlp(members, width, width, len(self.menu.counts), dropout=shape.dropout)
 
@@ -57,6 +61,8 @@ class SequenceDecoder(Decoder):
             start = state.summary[:, rows]
             memory = torch.stack([start, torch.zeros_like(start)] * _LAYERS, dim=2)
         x = torch.from_numpy(self.menu.counts[last]) @ state.embeddings  # End, which also starts, embeds to zeros
+        if self.sees_cash:  # or else grenades would take the cash that the armour needs
+            x = join(x, torch.from_numpy(ramps(wallet.cash, _CASH_KNOTS))[None])
         remembered, updated = memory.unbind(2), []
         for cell, hidden, kept in zip(self.cells, remembered[::2], remembered[1::2], strict=True):
             write, forget, read, new = cell(join(x, hidden)).chunk(4, dim=2)
@@ -79,9 +85,6 @@ def bundles(items: np.ndarray) -> np.ndarray:
     return entries[one_side & (entries.sum(1) <= MAX_GRENADES)]
 
 
-_CASH_KNOTS = np.array(
-    [0, 200, 300, 400, 500, 600, 700, 800, 1000, 1200, 1400, 1700, 2000, 2400, 3000, 4000, 6000, 9000]
-)
 _LEFT_EDGES = np.array(
     [50, 100, 150, 200, 300, 400, 500, 650, 800, 1000, 1200, 1400, 1650, 1900, 2200, 2600, 3200, 4200, 6000]
 )

@@ -20,7 +20,7 @@ _BY_KIND = (KIND[:, None] == np.arange(len(KINDS))).astype(np.float32)
 @dataclass(frozen=True)
 class Hidden:
     """For each row of a batch, what the network is not told. Training hides parts at random, so that one model
-    serves a playing client, an observer and a bare question; advice hides them in turn, to see which ones mattered."""
+    serves a playing client, an observer and a bare question."""
 
     mates: np.ndarray
     enemies: np.ndarray

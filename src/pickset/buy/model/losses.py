@@ -22,25 +22,29 @@ def gate_targets(network: Reasoner, bought: np.ndarray) -> np.ndarray:
     return np.column_stack([bought[:, task.items].any(1) for task in network.decoders])
 
 
-def self_critical_loss(network: Reasoner, batch: Batch, wallet: Wallet, bought: np.ndarray) -> Tensor:
-    """Eq. 7 for each decoder, plus each gate's cross-entropy, as a mean over players."""
+def self_critical_loss(
+    network: Reasoner, batch: Batch, wallet: Wallet, bought: np.ndarray, *, by_category: bool = False
+) -> Tensor:
+    """Eq. 7, plus each gate's cross-entropy, as a mean over players.
+
+    The decoders share one wallet. Rewarded `by_category`, an early one gains by spending what a later one needs.
+    """
     state, gates = network.encode(batch)
     sampled = network.decode(state, gates, wallet, search.sample)
     with torch.no_grad():
         greedy = network.decode(state, gates, wallet, search.beam(1))
-    regret = task_rewards(network, greedy.basket, bought) - task_rewards(network, sampled.basket, bought)
+    if by_category:
+        regret = task_rewards(network, greedy.basket, bought) - task_rewards(network, sampled.basket, bought)
+    else:
+        regret = (f1(greedy.basket, bought) - f1(sampled.basket, bought))[:, None]
     loss = (torch.from_numpy(regret).float() * sampled.log_probs).sum()
     return (loss + _gate_loss(network, gates, bought)) / len(bought)
 
 
 def teacher_forced_loss(network: Reasoner, batch: Batch, wallet: Wallet, bought: np.ndarray) -> Tensor:
-    """The surprise of the real purchases, behind gates that are set as they should be, plus the gates' own loss.
-
-    Only the gates then ask whether to buy, so their loss has to reach the encoder.
-    """
-    state, gates = network.encode(batch, jointly=True)
-    right_gates = None if gates is None else torch.from_numpy(gate_targets(network, bought) - 0.5).expand_as(gates)
-    followed = network.decode(state, right_gates, wallet, search.follow(bought))
+    """The surprise of the real purchases with every gate open, plus each gate's cross-entropy, as a mean."""
+    state, gates = network.encode(batch)
+    followed = network.decode(state, None, wallet, search.follow(bought))
     return (_gate_loss(network, gates, bought) - followed.log_probs.sum()) / len(bought)
 
 

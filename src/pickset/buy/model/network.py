@@ -13,7 +13,6 @@ from pickset.buy.model.decoders import Decoder, make_decoders
 from pickset.buy.model.encoder import Encoder, State
 from pickset.buy.model.features import Batch
 from pickset.buy.model.layers import Dense, mlp
-from pickset.buy.model.loadout import substitute
 from pickset.buy.model.presets import Shape
 
 IMPOSSIBLE = -1e4  # a log-probability; finite, so that gradients stay defined
@@ -51,16 +50,14 @@ class Reasoner(nn.Module):
         # The head of the side task in `outcomes`.
         self.outcome = Dense(shape.members, shape.width, OUTCOMES) if shape.facts else None
 
-    def encode(self, batch: Batch, *, jointly: bool = False) -> tuple[State, Tensor | None]:
-        """The state, and each gate's logit (M, B, decoders). Hard gates teach the encoder only if `jointly`."""
+    def encode(self, batch: Batch) -> tuple[State, Tensor | None]:
+        """The state, and each gate's logit (M, B, decoders). Hard gates train apart from the encoder."""
         state = self.encoder(batch)
-        seen = state.summary.detach() if self.shape.gates == "hard" and not jointly else state.summary
+        seen = state.summary.detach() if self.shape.gates == "hard" else state.summary
         return state, torch.cat([gate(seen) for gate in self.gates], dim=2).float() if self.gates else None
 
-    def decode(
-        self, state: State, gates: Tensor | None, wallet: Wallet, choose: Chooser, allowed: np.ndarray | None = None
-    ) -> Paths:
-        """Run the decoders in turn on one wallet. `allowed` (B, items) limits the shop to a loadout."""
+    def decode(self, state: State, gates: Tensor | None, wallet: Wallet, choose: Chooser) -> Paths:
+        """Run the decoders in turn on one wallet."""
         rows = len(wallet.cash)
         log_probs = torch.zeros(self.shape.members, rows, len(self.decoders))
         paths = Paths(np.arange(rows), np.zeros((rows, len(NAMES)), np.float32), wallet, log_probs)
@@ -79,9 +76,6 @@ class Reasoner(nn.Module):
                 if gates is not None and self.shape.gates == "soft":
                     scores = scores - gates[:, paths.row[asked], task, None] * (torch.arange(scores.shape[2]) == 0)
                 step = scores.float().masked_fill(torch.from_numpy(~legal[asked]), IMPOSSIBLE).log_softmax(2)
-                if allowed is not None:
-                    stocked = paths.wallet[asked].only(allowed[paths.row[asked]]).allows(decoder.menu)
-                    step = substitute(step, decoder.menu, stocked).clamp(min=IMPOSSIBLE)
                 step = _or_end(step, asked, len(going))
 
                 parent, last = choose(paths, decoder, step)

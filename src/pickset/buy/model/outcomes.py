@@ -3,8 +3,6 @@
 Most of these are known in the rows whose basket is not, so those rows teach the encoder too.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -21,28 +19,17 @@ _LEFT_STEPS = np.array([100, 300, 600, 1000, 1500, 2000, 3000, 5000])
 _GIFT_CLASSES = 3
 
 
-@dataclass(frozen=True)
-class Outlook:
-    carries: np.ndarray  # (B, items): the logit of ending up with each item
-    receives: np.ndarray  # (B, gift class): the chance that a player with no primary is handed one
-
-    def drop_chance(self, row: int, held: np.ndarray, baskets: np.ndarray) -> np.ndarray:
-        """For each of a player's baskets (K, items), the chance of being handed a primary after buying it."""
-        return ~(baskets + held)[:, PRIMARY].any(1) * self.receives[row, gift_class(held, baskets)]
-
-
-def gift_class(held: np.ndarray, baskets: np.ndarray) -> np.ndarray:
+def _gift_class(held: np.ndarray, baskets: np.ndarray) -> np.ndarray:
     """How ready for a gift a basket leaves a player: 0 without armour, 1 with armour and a new pistol, else 2."""
     armoured = (held + baskets)[..., [KEVLAR, SUIT]].any(-1)
     return armoured * (2 - baskets[..., PISTOL].any(-1))
 
 
-def outlook(network: Reasoner, state: State) -> Outlook:
-    if network.outcome is None:  # the paper's networks forecast nothing: only a player in armour may expect a gun
-        rows = state.summary.shape[1]
-        return Outlook(np.zeros((rows, len(NAMES))), np.tile([0.05, 0.05, 0.5], (rows, 1)))
-    logits = network.outcome(state.summary).mean(0)
-    return Outlook(logits[:, : len(NAMES)].numpy(), logits[:, -_GIFT_CLASSES:].sigmoid().clamp(0.01, 0.99).numpy())
+def carry_logits(network: Reasoner, state: State) -> np.ndarray:
+    """(B, items): the logit of ending up with each item. The paper's networks forecast nothing, and give zeros."""
+    if network.outcome is None:
+        return np.zeros((state.summary.shape[1], len(NAMES)))
+    return network.outcome(state.summary).mean(0)[:, : len(NAMES)].numpy()
 
 
 def outcome_loss(network: Reasoner, state: State, rounds: Rounds, rows: np.ndarray) -> Tensor:
@@ -59,7 +46,7 @@ def outcome_loss(network: Reasoner, state: State, rounds: Rounds, rows: np.ndarr
         (mates_spent[:, None] > _SPEND_STEPS, shown.any(1, keepdims=True)),
         (
             carried[:, PRIMARY].any(1, keepdims=True),
-            unarmed[:, None] & (gift_class(held, bought)[:, None] == np.arange(_GIFT_CLASSES)),
+            unarmed[:, None] & (_gift_class(held, bought)[:, None] == np.arange(_GIFT_CLASSES)),
         ),
     ]
     targets, known = (

@@ -27,6 +27,7 @@ class Shape:
     gates: Literal["none", "hard", "soft"] = "hard"
     gate_widths: tuple[Width, ...] = (512, 1024, 512)
     decoder: Literal["lstm", "bundle"] = "lstm"  # an item at each step, or a whole category in one step
+    sees_cash: bool = False  # whether an LSTM is told the cash left at each step, or only masked by it
     multi_task: bool = True  # a decoder for each category, or one for all
     dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.1
     beam: Width = 1
@@ -46,6 +47,8 @@ class Schedule:
     epochs: int = 2  # a small table gets fewer `steps`, to stay within this many passes
     weight_decay: float = 0.0
     warm_steps: int = 0  # how many of a `reptile` run's first `steps` learn by likelihood instead, a `batch` each
+    warm_rate: float = 1.5e-3
+    reward: Literal["category", "purchase"] = "category"  # what a decoder's F1 is taken over in the self-critical loss
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,7 @@ _DEFAULT = Preset(
         gates="soft",
         gate_widths=(),
         decoder="bundle",
-        dropout=0.2,
+        dropout=0.3,
         beam=48,
     ),
     Schedule("likelihood", steps=800, rate=8e-3, checks=4, epochs=15, weight_decay=0.1),
@@ -76,8 +79,12 @@ _DEFAULT = Preset(
 FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=3e-4, epochs=6)
 
 
+# The authors' inner rate of 5e-4 is for random weights. After a warm start it would undo more than it teaches.
+_PAPER_SCHEDULE = Schedule(rate=5e-5, outer_rate=0.5, epochs=4, warm_steps=200, reward="purchase")
+
+
 def _paper(**parts: object) -> Preset:
-    return Preset(replace(Shape(), **parts), Schedule(warm_steps=300, batch=128, epochs=3))  # type: ignore[arg-type]
+    return Preset(replace(Shape(sees_cash=True), **parts), _PAPER_SCHEDULE)  # type: ignore[arg-type]
 
 
 PRESETS = {

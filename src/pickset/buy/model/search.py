@@ -13,16 +13,11 @@ _PRUNE = np.log(1 / 400)
 _LARGEST = 9
 
 
-def beam(width: int, including: np.ndarray | None = None) -> Chooser:
-    """Beam search: keep each row's `width` likeliest paths. Width 1 is greedy.
-
-    With `including` (B, items), only paths that can still end up holding those items are kept.
-    """
+def beam(width: int) -> Chooser:
+    """Beam search: keep each row's `width` likeliest paths. Width 1 is greedy."""
 
     def choose(paths: Paths, decoder: Decoder, step: Tensor) -> tuple[np.ndarray, np.ndarray]:
         total = (step + paths.log_probs.sum(2, keepdim=True)).logsumexp(0).detach().numpy()
-        if including is not None:
-            total = total + IMPOSSIBLE * ~_on_course(paths, decoder, including[paths.row])
         best = np.full(paths.row[-1] + 1, -np.inf, np.float32)
         np.maximum.at(best, paths.row, total.max(1))
         parent, entry = np.nonzero(total >= best[paths.row, None] + _PRUNE)
@@ -31,14 +26,6 @@ def beam(width: int, including: np.ndarray | None = None) -> Chooser:
         return parent[kept], entry[kept]
 
     return choose
-
-
-def _on_course(paths: Paths, decoder: Decoder, wanted: np.ndarray) -> np.ndarray:
-    owed = (wanted - paths.basket).clip(0)
-    covers = (decoder.menu.counts[:, decoder.items] >= owed[:, None, decoder.items]).all(2)
-    if decoder.steps > 1:  # an item at a time: what is owed comes first
-        covers |= decoder.menu.within(owed) & decoder.menu.counts.any(1)
-    return covers & (paths.wallet.left_after(decoder.menu) >= paths.wallet.cost(owed * ~decoder.items)[:, None])
 
 
 def sample(paths: Paths, decoder: Decoder, step: Tensor) -> tuple[np.ndarray, np.ndarray]:

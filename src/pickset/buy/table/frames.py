@@ -11,6 +11,7 @@ import polars as pl
 from pickset.buy.catalogue import NAMES, to_counts
 from pickset.buy.game.spelling import parse_items
 from pickset.buy.table import SCHEMA, read_table, with_splits
+from pickset.buy.table.checks import check_table
 from pickset.buy.table.spreadsheet import check_csv_name, write_csv
 from pickset.errors import PicksetError
 from pickset.runs.outputs import check_output, writing
@@ -25,7 +26,9 @@ def as_table(table: Table) -> pl.DataFrame:
         return read_table(table)
     if missing := [name for name in ("match", "round", "team", "player", "side", "money") if name not in table]:
         raise PicksetError(f"The table has no column {', '.join(missing)}. Get a table from `read_table`.")
-    return with_splits(in_schema(table))
+    table = in_schema(table)
+    check_table(table)
+    return with_splits(table)
 
 
 def in_schema(table: pl.DataFrame) -> pl.DataFrame:

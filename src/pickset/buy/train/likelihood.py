@@ -26,7 +26,7 @@ def _hide_at_random(rng: np.random.Generator, rows: int) -> Hidden:
         mates=alone,
         enemies=alone | (enemies < 0.1),
         history=fresh,
-        profile=profile < np.where(fresh, 0.8, 0.2),
+        profile=profile < np.where(fresh, 0.8, 0.7),  # most users are strangers to the model
         losses=losses < np.where(fresh, 0.6, 0.03),
         clock=clock < np.where(fresh, 0.6, 0.03),
     )

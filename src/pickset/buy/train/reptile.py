@@ -8,14 +8,12 @@ rewarded. The warm start teaches which gun goes with which cash before abstainin
 import numpy as np
 import torch
 
-from pickset.buy.model.adaptation import inner_adam, labelled_by_match, learn
+from pickset.buy.model.adaptation import inner_adam, inner_objective, labelled_by_match, learn
 from pickset.buy.model.losses import teacher_forced_loss
 from pickset.buy.model.store import Model
 from pickset.buy.table.rounds import SUPPORT_ROUNDS, Rounds
 from pickset.runs.tensors import Arrays
 from pickset.runs.torch_state import optimiser_arrays
-
-_WARM_RATE = 3  # times the inner rate, at the peak
 
 
 class ReptileLearner:
@@ -29,7 +27,7 @@ class ReptileLearner:
     def step(self, step: int, rng: np.random.Generator) -> float:
         warm, group = self.schedule.warm_steps, self.optimiser.param_groups[0]
         if step < warm:
-            rate = _WARM_RATE * self.schedule.rate * min(10 * (step + 1) / warm, 1 - step / warm)
+            rate = self.schedule.warm_rate * min(10 * (step + 1) / warm, 1 - step / warm)
             group.update(lr=rate, betas=(0.9, group["betas"][1]))
             rows = rng.permutation(np.concatenate(self.matches))[: self.schedule.batch]
             return learn(self.network, self.optimiser, self.observer, rows, teacher_forced_loss)
@@ -42,10 +40,17 @@ class ReptileLearner:
         """Adapt to one match, learn from its target rounds too, then keep a fraction of the change."""
         for slow, weight in zip(self.slow, self.network.parameters(), strict=True):
             slow.copy_(weight)
+        objective = inner_objective(self.schedule)
         try:
             for number in SUPPORT_ROUNDS:
-                learn(self.network, self.optimiser, self.observer, rows[self.observer.rounds.number[rows] == number])
-            return learn(self.network, self.optimiser, self.observer, rows[self.scored[rows]])
+                learn(
+                    self.network,
+                    self.optimiser,
+                    self.observer,
+                    rows[self.observer.rounds.number[rows] == number],
+                    objective,
+                )
+            return learn(self.network, self.optimiser, self.observer, rows[self.scored[rows]], objective)
         finally:  # a run that fails here is saved, and must not be left adapted to this match
             for slow, weight in zip(self.slow, self.network.parameters(), strict=True):
                 weight.lerp_(slow, 1 - kept)

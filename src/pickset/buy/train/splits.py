@@ -72,7 +72,10 @@ def _scorable(table: pl.DataFrame, overrides: Overrides | None) -> Rounds | None
 
 
 def table_digest(table: pl.DataFrame) -> str:
-    return hashlib.sha256(table.write_csv().encode()).hexdigest()[:16]
+    """No model reads the columns after `name`."""
+    return hashlib.sha256(
+        table.select(table.columns[: table.columns.index("name") + 1]).write_csv().encode()
+    ).hexdigest()[:16]
 
 
 def rounds_digest(*splits: Rounds | None) -> str:

@@ -29,6 +29,7 @@ MAX_STEPS = 10_000_000
 _FEWEST_STEPS = 40
 _VISITS = 2  # Reptile iterations for each training match
 _MOST_WARM = 0.9
+_STEPS_A_CHECK = 40
 
 
 def train(
@@ -125,6 +126,6 @@ def _budget(schedule: Schedule, steps: int | None, rounds: Rounds) -> Schedule:
         steps = min(schedule.steps, wanted)
     steps = whole("steps", steps, 1, MAX_STEPS)
     if schedule.method == "reptile":
-        checks = min(schedule.checks, -(-steps // 100))
+        checks = min(schedule.checks, -(-steps // _STEPS_A_CHECK))
         return replace(schedule, steps=steps, warm_steps=min(warm, int(steps * _MOST_WARM)), checks=checks)
     return replace(schedule, steps=steps)
