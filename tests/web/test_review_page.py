@@ -84,3 +84,13 @@ def test_loading_and_error_states(page):
     held[0].continue_()
     expect(page.get_by_role("alert")).to_contain_text("<b>.txt: It is not a CS2 demo")
     expect(page.locator("#progress")).to_be_hidden()
+
+
+def test_the_report_replaces_only_itself_and_says_what_is_missing(log, tmp_path):
+    (out := tmp_path / "notes.html").write_text("my notes")
+    with pytest.raises(PicksetError, match="--force"):
+        write_report(log, out)
+    assert out.read_text() == "my notes"
+    write_report(log, out, force=True)
+    write_report(log, out)
+    assert "it stops after round 2, unfinished at 1:1" in out.read_text(encoding="utf-8")

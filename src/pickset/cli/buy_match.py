@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from pickset.cli.buy_options import CatalogueFile, ModelFolder, overrides
-from pickset.cli.common import group
+from pickset.cli.common import Force, group
 
 app = group()
 
@@ -18,6 +18,7 @@ def review(
     match: Annotated[str | None, typer.Option(metavar="NAME|N", help="Which of several. By default the first.")] = None,
     model: ModelFolder = None,
     catalogue: CatalogueFile = None,
+    force: Force = False,
 ) -> None:
     """Write a report on a match's buying, as one HTML file.
 
@@ -26,7 +27,7 @@ def review(
     from pickset.buy.records.account import printable
     from pickset.web.report import write_report
 
-    done = write_report(match_file, out, match=match, model=model, overrides=overrides(catalogue))
+    done = write_report(match_file, out, match=match, model=model, overrides=overrides(catalogue), force=force)
     typer.echo(f"Wrote {out}: {done.match.rounds} rounds of {printable(done.match.match)}.")
     if match is None and len(done.matches) > 1:
         typer.echo(f"This is the first of {len(done.matches)} matches. Choose another with --match 2.")

@@ -7,7 +7,7 @@ from pickset.buy.model.store import Model, load_model
 from pickset.buy.review.findings import COMMITTED
 from pickset.buy.review.match import Review, review_match
 from pickset.errors import PicksetError
-from pickset.runs.files import write_whole
+from pickset.runs.outputs import check_output, writing
 from pickset.web.pages import STATIC, render
 
 _STYLES = ("theme.css", "items.css", "report.css")
@@ -27,12 +27,15 @@ def write_report(
     match: str | None = None,
     model: Model | Path | str | None = None,
     overrides: Overrides | None = None,
+    force: bool = False,
 ) -> Review:
     """Review a match as `review_match` does, and write the report to `out`."""
     if Path(out).suffix.lower() not in (".html", ".htm"):  # arguments in the wrong order must not cost a match
         raise PicksetError(f"The report is a web page, and {out} is not. Give a file that ends in .html.")
+    check_output(out, "buy review", force=force)
     review = review_match(match_file, match=match, model=model, overrides=overrides)
-    write_whole(Path(out), report_html(review).encode())
+    with writing(out, "buy review", force=force) as scratch:
+        scratch.write_bytes(report_html(review).encode())
     return review
 
 

@@ -15,6 +15,7 @@ from pickset.buy.model.store import Model, load_model
 from pickset.buy.records.account import Account
 from pickset.buy.review import findings
 from pickset.buy.review.purchases import Purchase, read_purchases
+from pickset.buy.table import coverage
 from pickset.buy.table.frames import as_table
 from pickset.errors import PicksetError
 
@@ -52,6 +53,7 @@ class Review:
     habits: list[findings.Habits]
     known: int  # purchases whose basket is known
     rows: int
+    lacks: str  # what is missing of the match, or nothing
     failures: list[str]  # members of an archive that could not be read
 
 
@@ -96,6 +98,7 @@ def review_match(
         habits=sorted(habits, key=lambda player: player.team),
         known=table["bought"].count(),
         rows=len(table),
+        lacks=str(coverage(table, overrides)[chosen.match]),
         failures=account.failures(),
     )
 
