@@ -1,10 +1,11 @@
 """`pickset mario sweep` and `paper`: many runs at once."""
 
+import re
 from typing import Annotated, Any
 
 from typer import Option
 
-from pickset.cli.common import AsJson, Device, Seed, group, print_json, print_table
+from pickset.cli.common import AsJson, Device, Force, Seed, group, print_json, print_table
 from pickset.cli.mario import PRESET_NAMES, Changes, Levels, Minutes, Out, Rom, Steps, parse_changes
 from pickset.errors import PicksetError
 
@@ -27,6 +28,7 @@ def sweep(
     scheduler: Scheduler = None,
     rom: Rom = None,
     device: Device = "cpu",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train and score an agent for each level, seed and preset, into one table and one picture.
@@ -35,7 +37,7 @@ def sweep(
     """
     from pickset.mario import sweep as sweeps
 
-    if not all(seed.strip().isdecimal() for seed in seeds.split(",")):
+    if not all(re.fullmatch(r"[0-9]{1,10}", seed.strip()) for seed in seeds.split(",")):
         raise PicksetError(f"--seeds takes whole numbers with commas between, such as 0,1,2; not {seeds!r}.")
     done = sweeps.sweep(
         out,
@@ -49,6 +51,7 @@ def sweep(
         scheduler=scheduler,
         rom=rom,
         device=device,
+        force=force,
     )
     print_json(done) if as_json else print_table(sweeps.table_rows(done.results))
     if done.failures:
@@ -66,6 +69,7 @@ def paper(
     scheduler: Scheduler = None,
     rom: Rom = None,
     device: Device = "cpu",
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Train the paper's agents, 40 minutes each by default. Print its Figure 2 and draw its Figures 3 and 4.
@@ -75,5 +79,5 @@ def paper(
     from pickset.mario.paper import reproduce
 
     machine: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "rom": rom, "device": device}
-    rows = reproduce(out, minutes=minutes, steps=steps, seed=seed, exact=exact, **machine)
+    rows = reproduce(out, minutes=minutes, steps=steps, seed=seed, exact=exact, force=force, **machine)
     print_json({"rows": rows}) if as_json else print_table([row.cells() for row in rows])

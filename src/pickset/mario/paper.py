@@ -14,6 +14,9 @@ from pickset.mario.game import actions
 from pickset.mario.trials import Trial, run_trials
 from pickset.runs.curves import draw_curves, save_figure
 from pickset.runs.directory import open_run
+from pickset.runs.outputs import check_output, writing
+
+_COMMAND = "mario paper"
 
 # Name, preset and changes. The last three are paper-rnn without its bias, its memory, or our learner.
 RUNS: tuple[tuple[str, str, dict[str, Any]], ...] = (
@@ -59,6 +62,7 @@ def reproduce(
     steps: int | None = None,
     seed: int = 0,
     exact: bool = False,
+    force: bool = False,
     **options: Any,
 ) -> list[Row]:
     """Figure 2, ours and then the paper's. Figures 3 and 4 are written to `out`. Each run gets 40 minutes by default.
@@ -66,6 +70,8 @@ def reproduce(
     With `exact`, training has the paper's own schedule, which needs a GPU. `options` are those of `run_trials`.
     """
     out = Path(out)
+    for name in ("figure3.png", "figure4.png"):
+        check_output(out / name, _COMMAND, force=force)
     trials = [
         Trial(name, "1-1", preset, seed, changes | (paper_schedule(preset) if exact else {}))
         for name, preset, changes in RUNS
@@ -74,7 +80,7 @@ def reproduce(
     done = run_trials(out, trials, minutes=40 if minutes is None and steps is None else minutes, steps=steps, **options)
     for name, cause in done.failures.items():
         raise PicksetError(f"{name} has no result. {cause}")
-    _draw_figures(out, trials)
+    _draw_figures(out, trials, force)
     ours = [_row(result.trial.name, result.test, result.steps) for result in done.results]
     random = evaluate(
         out / "paper-rnn", policy="random", rom=options.get("rom"), episodes=done.results[0].test.episodes
@@ -82,11 +88,13 @@ def reproduce(
     return [*ours, _row("random", random, None), *PUBLISHED]
 
 
-def _draw_figures(out: Path, trials: list[Trial]) -> None:
+def _draw_figures(out: Path, trials: list[Trial], force: bool) -> None:
     runs = {trial.name: open_run(out / trial.name) for trial in trials}
     panels = {"Reward in training": ["train_return"], "Reward with validation actions": ["reward"]}
-    draw_curves(out / "figure3.png", {name: run.metrics() for name, run in runs.items()}, "steps", panels)
-    _draw_actions(out / "figure4.png", runs["paper-rnn"].load("actions-played")[0]["counts"])
+    with writing(out / "figure3.png", _COMMAND, force=force) as scratch:
+        draw_curves(scratch, {name: run.metrics() for name, run in runs.items()}, "steps", panels)
+    with writing(out / "figure4.png", _COMMAND, force=force) as scratch:
+        _draw_actions(scratch, runs["paper-rnn"].load("actions-played")[0]["counts"])
 
 
 def _row(name: str, score: Score, steps: int | None) -> Row:

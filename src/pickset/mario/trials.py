@@ -1,6 +1,5 @@
 """Train and score many runs, on this machine's cores or on a cluster."""
 
-import json
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from dataclasses import dataclass, field
@@ -8,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 
 from pickset.compute.devices import pick_device
-from pickset.compute.workers import cores, executor, finishing
+from pickset.compute.workers import cancellable, executor, finishing, worker_count
 from pickset.errors import PicksetError
 from pickset.mario.agents.presets import make_settings
 from pickset.mario.evaluation import Score, evaluate
@@ -19,6 +19,7 @@ from pickset.mario.game.rom import load_rom
 from pickset.mario.training import train
 from pickset.mario.training.loop import budget_of
 from pickset.runs.files import write_whole
+from pickset.runs.numbers import whole
 from pickset.runs.progress import progress_bar, tell
 
 _RESULT, _FORMAT = "result.json", 1
@@ -33,6 +34,19 @@ class Trial:
     preset: str = "default"
     seed: int = 0
     changes: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if labels := sorted(self.changes.keys() & {"level", "preset", "seed"}):
+            raise PicksetError(f"A sweep names its runs by their {labels[0]}. Give it by its own option, not by --set.")
+        # As they are stored, so that a trial equals itself when it is read back.
+        object.__setattr__(self, "seed", whole("A seed", self.seed, most=2**31 - 1))
+        object.__setattr__(self, "changes", msgspec.json.decode(msgspec.json.encode(self.changes, enc_hook=_plain)))
+
+
+def _plain(value: Any) -> Any:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise PicksetError(f"A setting is a number, text or a list, not {value!r}.")
+    return value.tolist()
 
 
 @dataclass(frozen=True)
@@ -68,11 +82,12 @@ def run_trials(
     workers: int | None = None,
     scheduler: str | None = None,
     rom: Path | str | None = None,
-    device: str = "cpu",
+    device: str | torch.device = "cpu",
     quiet: bool = False,
 ) -> Sweep:
     """Give each trial the budget, then test episodes. Finished trials are skipped and unfinished ones go on."""
     out, budget = Path(out).resolve(), budget_of(minutes, steps)
+    episodes, workers = whole("episodes", episodes, 1, 10**6), worker_count(workers)
     for trial in trials:
         make_settings(trial.preset, trial.changes | {"seed": trial.seed})
     if scheduler is None:  # a cluster's workers have their own ROM and devices
@@ -85,9 +100,9 @@ def run_trials(
         for _ in range(1 + _RESTARTS):
             if not (waiting := [trial for trial in trials if trial.name not in results | failures]):
                 break
-            count = min(cores(), len(waiting)) if workers is None else workers
-            machine = {"rom": rom, "device": device}
-            threads = 1 if scheduler else max(1, torch.get_num_threads() // max(count, 1))
+            count = min(workers, len(waiting))
+            machine = {"rom": rom, "device": str(device)}
+            threads = 1 if scheduler else max(1, torch.get_num_threads() // count)
             try:
                 with executor(count, scheduler) as pool:
                     jobs = {
@@ -128,7 +143,7 @@ def _read(folder: Path) -> _Stored | None:
 def _finished(out: Path, trial: Trial, limits: tuple[float | None, int | None], episodes: int) -> Result | None:
     if not (stored := _read(out / trial.name)):
         return None
-    same = stored.budget == limits and stored.result.trial.changes == json.loads(json.dumps(trial.changes))
+    same = stored.budget == limits and stored.result.trial == trial
     return stored.result if same and stored.result.test.episodes == episodes else None
 
 
@@ -137,7 +152,8 @@ def _run(
 ) -> Result:
     folder, (minutes, steps) = out / trial.name, limits
     options = {"seed": trial.seed, "changes": trial.changes, "minutes": minutes, "steps": steps, "threads": threads}
-    run = train(folder, trial.level, trial.preset, quiet=True, **options, **machine)
+    with cancellable():
+        run = train(folder, trial.level, trial.preset, quiet=True, **options, **machine)
     kept = run.validation
     score = evaluate(folder, episodes=episodes, **machine)
     result = Result(trial, run.steps, run.seconds, kept["completion"], kept["stuck"], score)

@@ -108,12 +108,14 @@ class LearnerSettings:
 
 @dataclass(frozen=True)
 class PPOSettings:
-    network: NetworkSettings = field(default_factory=lambda: NetworkSettings(state_layers=(256,), residual_layers=3))
-    discount: Share = 0.985
+    """Of PPO. The defaults suit a few dozen environments; docs/rl-reference.md has those for a thousand."""
+
+    network: NetworkSettings = field(default_factory=lambda: NetworkSettings(state_layers=(64, 64)))
+    discount: Share = 0.98
     gae_lambda: Share = 0.9  # how far an advantage looks ahead before it trusts the value estimate
     rollout: Rows = 32  # steps of each environment between updates
-    epochs: Few = 1  # passes over a rollout
-    batch_size: Rows = 4096
+    epochs: Few = 4  # passes over a rollout
+    batch_size: Rows = 256
     clip: Rate = 0.2  # how far an action's probability may move, as a share, before its gradient stops
     value_weight: Weight = 0.5
     learning_rate: Rate = 2e-3
@@ -123,7 +125,7 @@ class PPOSettings:
     entropy: Weight = 0.02  # weight of the entropy bonus at the full rate
     final_entropy: Weight = 0.002  # and at a rate of 0
     average_over: Count = 1  # the agent that is kept is a moving average over about this many updates; 1 for none
-    validate_every: Count = 1_048_576  # steps between validations and checkpoints
+    validate_every: Count = 20_000  # steps between validations and checkpoints
 
     def __post_init__(self) -> None:
         _check(self)

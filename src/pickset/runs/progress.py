@@ -4,9 +4,14 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from pickset.errors import PicksetError
+
+_cancelled: ContextVar[threading.Event] = ContextVar("cancelled")
 
 
 def tell(message: str) -> None:
@@ -37,15 +42,24 @@ def progress_bar(title: str, *, quiet: bool = False) -> Iterator[Callable[[float
 
 
 @contextmanager
+def interrupted_by(cancelled: threading.Event) -> Iterator[None]:
+    """For a job on a thread that no signal reaches: `deferred_interrupt` takes this event for one."""
+    with _cancelled.set(cancelled):
+        yield
+
+
+@contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
     """In the block, Ctrl-C and SIGTERM only set the yielded event, so that a loop can stop at a whole step and save.
 
     They take effect when the block ends. A second Ctrl-C does so at once; a second SIGTERM does not, since a
     scheduler may send one to each process of a job and another to its group.
     """
-    asked = threading.Event()
+    asked = _cancelled.get(threading.Event())
     if threading.current_thread() is not threading.main_thread():
         yield asked
+        if asked.is_set():
+            raise PicksetError("The job was cancelled. Run the same command again to go on.")
         return
     received: set[int] = set()
 

@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from toy import QUICK_PPO, line
+
+from pickset import rl
+from pickset.rl import ppo
+
+
+@pytest.mark.parametrize(("dead", "last"), [(True, 2 - 20), (False, 2 + 0.5 * 30 - 20)])
+def test_an_advantage_stops_with_its_episode_and_only_a_time_out_bootstraps(dead, last):
+    reward, value = np.array([[1.0, 2, 99, 4]]).T, np.array([[10.0, 20, 30, 40, 50]]).T
+    terminated, final = np.array([[False, dead, False, False]]).T, np.array([[False, False, True, False]]).T
+    result = ppo.advantages(reward, value, terminated, final, discount=0.5, gae_lambda=0.5)
+    assert result[:, 0].tolist() == [(1 + 0.5 * 20 - 10) + 0.25 * last, last, 0, 4 + 0.5 * 50 - 40]
+
+
+def test_the_gain_is_clipped_only_where_that_lowers_it():
+    ratio, advantage = torch.tensor([2.0, 2.0, 0.5, 0.5]), torch.tensor([1.0, -1.0, 1.0, -1.0])
+    assert ppo.clipped_gain(ratio, advantage, 0.25).tolist() == [1.25, -2.0, 0.5, -0.75]
+
+
+def test_every_played_step_is_learned_from_and_no_step_that_only_resets(monkeypatch):
+    learner, seen = ppo.PPO(line(), QUICK_PPO), set()
+    loss = learner.loss
+    monkeypatch.setattr(learner, "loss", lambda rows, *rest: seen.update(rows.tolist()) or loss(rows, *rest))
+    learner.start()
+    for _ in range(15):
+        learner.advance()
+    assert seen == {16 * step + env for step in range(14) if step % 7 != 6 for env in range(16)}
+
+
+def test_the_rate_falls_to_nothing_as_the_budget_ends():
+    learner, shares = ppo.PPO(line(), replace(QUICK_PPO, cooldown=0.5)), []
+    for learner.progress in (0, 0.5, 0.75, 1, 1.1):
+        shares.append(learner.rate_share)
+    assert shares == [1, 1, 0.5, 0, 0]
+
+
+NETWORKS = {
+    "residual": QUICK_PPO.network,
+    "recurrent head": rl.NetworkSettings(state_layers=(32,), recurrent=16, head_layers=(32,), previous_action=True),
+}
+
+
+@pytest.mark.parametrize("network", NETWORKS)
+def test_it_learns_to_use_actions_that_it_never_trained_on(tmp_path, network):
+    agent = rl.train(line(), tmp_path, replace(QUICK_PPO, network=NETWORKS[network]), steps=10_000, quiet=True)
+    assert rl.evaluate(agent, line("test", 64)).returns.mean() > -2  # random play gets under -6
