@@ -16,7 +16,8 @@ from pickset.runs.files import PARTIAL_PREFIX
 data, chance, outcomes = Path(sys.argv[1]), random.Random(0), Counter()
 with tempfile.TemporaryDirectory() as scratch:
     out = Path(scratch, "t.csv")
-    command = [sys.executable, "-m", "pickset", "buy", "import", data / "samples" / "logs", data / "cs2", "--out", out]
+    command = [sys.executable, "-m", "pickset", "buy", "import", data / "samples" / "logs", data / "cs2" / "rounds.csv"]
+    command += ["--out", out, "--force"]
     started = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     seconds, new, old = time.perf_counter() - started, out.read_bytes(), b"the old table"

@@ -34,7 +34,9 @@ def run(*arguments):
 
 
 def single_files(samples):
-    for path in sorted([*samples.glob("logs/*"), *samples.glob("cs2df/*"), *samples.glob("paper/3*")]):
+    for path in sorted(
+        [*samples.glob("logs/*"), *samples.glob("cs2df/*"), *samples.glob("csdm/*"), *samples.glob("paper/3*")]
+    ):
         times = []
         for _ in range(5):
             started = time.perf_counter()
@@ -51,8 +53,10 @@ def thousand_matches(samples, folder, workers):
         year = re.search(rb"/20\d\d - ", log := logs[index % 3])[0]
         (folder / "logs" / f"{index}.log").write_bytes(log.replace(year, b"/%d - " % (2030 + index)))
     size = sum(path.stat().st_size for path in folder.glob("logs/*")) / 1e6
-    print("one log, by command:", run(folder / "logs" / "2.log", "--out", folder / "t.csv"))
-    print(f"1,000 logs, {size:.0f} MB:", run(folder / "logs", "--out", folder / "t.csv", "--workers", workers))
+    print("one log, by command:", run(folder / "logs" / "2.log", "--out", folder / "t.csv", "--force"))
+    print(
+        f"1,000 logs, {size:.0f} MB:", run(folder / "logs", "--out", folder / "t.csv", "--force", "--workers", workers)
+    )
 
 
 def refusals(samples, folder):
@@ -66,7 +70,7 @@ def refusals(samples, folder):
     with zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.json", b"[" + b"0," * 50_000_000)
     for name in ("bomb.gz", "bomb.zip", "deep.json", "huge.log"):
-        print(f"{name}:", run(folder / name, "--out", folder / "t.csv"))
+        print(f"{name}:", run(folder / name, "--out", folder / "t.csv", "--force"))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import datetime
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
 
 import polars as pl
 
@@ -32,6 +34,12 @@ class _Part:
     marks: list[int]
     clocks: list[str | None]
     pieces: list[tuple[_Part, int, int]] = field(default_factory=list)  # other parts, and the rounds taken from each
+
+    @cached_property
+    def began(self) -> datetime.timedelta:
+        """Since the start of the calendar. Only a log has the time of day."""
+        hours, minutes, seconds = map(int, (self.clocks[0] or "00:00:00")[-8:].split(":"))
+        return datetime.timedelta(self.date.toordinal() if self.date else 0, seconds, minutes=minutes, hours=hours)
 
 
 def join_matches(frames: Sequence[pl.DataFrame], left_out: Counter[str], *, extending: bool = False) -> pl.DataFrame:
@@ -132,9 +140,10 @@ def _span(part: _Part) -> tuple[int, int]:
 
 def _with_continuations(parts: list[_Part], rows: pl.DataFrame, left_out: Counter[str]) -> list[_Part]:
     """A server that crashes, or whose log is rotated, carries the match on in another file."""
-    for late in sorted((part for part in parts if part.first > 1 and part.date), key=_began):
-        earlier = (part for part in sorted(parts, key=_began, reverse=True) if _leads_to(part, late, rows))
-        if early := next(earlier, None):
+    latest_first = sorted((part for part in parts if part.date), key=attrgetter("began"), reverse=True)
+    joined = set[_Part]()
+    for late in (part for part in reversed(latest_first) if part.first > 1):
+        if early := next((part for part in latest_first if part not in joined and _leads_to(part, late, rows)), None):
             first, last = late.first, _span(early)[1]
             if late.from_table:
                 late.pieces.append((early, early.first, min(early.last, first - 1)))
@@ -145,23 +154,17 @@ def _with_continuations(parts: list[_Part], rows: pl.DataFrame, left_out: Counte
                 early.last = min(early.last, first - 1)
                 early.pieces = [(part, start, min(end, first - 1)) for part, start, end in early.pieces]
                 early.pieces.append((late, first, late.last))
-            parts = [part for part in parts if part is not (early if late.from_table else late)]
-    return parts
-
-
-def _began(part: _Part) -> datetime.datetime:
-    day = datetime.datetime.combine(part.date or datetime.date.min, datetime.time())
-    hours, minutes, seconds = map(int, (part.clocks[0] or "00:00:00")[-8:].split(":"))
-    return day + datetime.timedelta(hours=hours, minutes=minutes, seconds=seconds) if day.year < 9999 else day
+            joined.add(early if late.from_table else late)
+    return [part for part in parts if part not in joined]
 
 
 def _leads_to(early: _Part, late: _Part, rows: pl.DataFrame) -> bool:
     """Whether `late` has the same map and players soon after, at a score that `early` reached or could go on to."""
     if early.first >= late.first or (early.from_table and late.from_table) or early.source == late.source:
         return False
-    timed, wait = early.clocks[0] and late.clocks[0], _began(late) - _began(early)
+    timed, wait = early.clocks[0] and late.clocks[0], late.began - early.began
     soon = datetime.timedelta() <= wait <= LONGEST_BREAK if timed else abs(wait) < datetime.timedelta(days=2)
-    if not (soon and early.date) or (early.map and late.map and early.map != late.map):
+    if not soon or (early.map and late.map and early.map != late.map):
         return False
     before = rows.filter(pl.col(PART).is_in([early.id, *(piece[0].id for piece in early.pieces)]))
     was_over = before["match_over"].max() == 1

@@ -1,6 +1,7 @@
 """Decide which plays count, where one match ends and the next begins, and who really took part."""
 
 import dataclasses
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -127,7 +128,7 @@ def team_names(match: list[Play], letters: list[dict[str, str]]) -> dict[str, st
         (letter[side], text)
         for play, letter in zip(match, letters, strict=True)
         for side, name in play.team_names.items()
-        if (text := "".join(filter(str.isprintable, (name or "")[:100])).strip())
+        if (text := re.sub(r"[\s\x00-\x1f\x7f\ud800-\udfff]+", " ", (name or "")[:100]).strip())
     )
     names = dict(team for team, _ in reversed(votes.most_common()))
     return names if len(set(names.values())) == len(names) else {}

@@ -2,13 +2,13 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import product
 
 from pickset.buy.catalogue import ITEMS, Catalogue, Overrides, load_catalogue, price_dates
 from pickset.buy.records.baskets import fair_prices, gains
-from pickset.buy.records.plays import Payment, Play, Turn, item_name
+from pickset.buy.records.plays import Payment, Play, Setting, Turn, item_name
 
 _CS2_BETA = datetime.date(2023, 3, 22)
 
@@ -56,6 +56,16 @@ def price_date(match: list[Play], overrides: Overrides | None) -> datetime.date 
     # Chance alone explains a basket or so at wrong prices, so leaving the first candidate takes more than that.
     margin = 0 if any(map(recorded_payments, turns)) and not setting.year else 2 if setting.date else 1
     return max(candidates, key=lambda day: explained(shops[day]) + margin * (day == candidates[0]))
+
+
+def at_paid_prices(
+    read: Callable[[Catalogue], Iterable[Play]], setting: Setting, overrides: Overrides | None
+) -> tuple[list[Play], Catalogue]:
+    """For a reader that needs prices, to make sense of equipment values: read again if other prices were paid."""
+    shop = load_catalogue(setting.game, setting.date, overrides)
+    plays = list(read(shop))
+    paid = load_catalogue(setting.game, price_date(plays, overrides), overrides) if plays else shop
+    return plays if paid == shop else list(read(paid)), paid
 
 
 def _evidence(turn: Turn, changed: set[str]) -> Iterator[Payment]:

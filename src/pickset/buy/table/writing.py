@@ -16,6 +16,7 @@ from pickset.errors import PicksetError
 from pickset.runs.outputs import check_output, writing
 
 _COMMAND = "buy import"
+_WRITTEN = "pickset team"
 
 
 def write_table(table: pl.DataFrame, path: Path | str, *, force: bool = False) -> None:
@@ -45,9 +46,9 @@ def extend_table(table: pl.DataFrame, path: Path, content: bytes, *, force: bool
     theirs = sheet.rows.drop(LINE)
     earlier, added = ours.head(theirs.height), ours.slice(theirs.height)
     # Later rounds of a match must call its teams what its earlier rounds do.
-    teams = earlier.select("match", "team", written=theirs["team"]).unique(["match", "team"], keep="first")
+    teams = earlier.select("match", "team", theirs["team"].alias(_WRITTEN)).unique(["match", "team"], keep="first")
     added = added.join(teams, ["match", "team"], "left", maintain_order="left")
-    added = added.with_columns(team=pl.coalesce("written", "team")).select(ours.columns).cast(pl.String)
+    added = added.with_columns(team=pl.coalesce(_WRITTEN, "team")).select(ours.columns).cast(pl.String)
     rows = pl.concat([theirs.with_columns(earlier.select("split", FORMAT_KEY).cast(pl.String)), added], how="diagonal")
 
     def changed(_: Path) -> str | None:
@@ -96,7 +97,7 @@ def loss(path: Path, table: pl.DataFrame | None = None) -> str | None:
     keys = {name: SCHEMA[name] for name in KEY}
     new = old.select(KEY).join(table.cast(keys).unique(KEY), KEY, "left", maintain_order="left")  # type: ignore[arg-type]
     for column in old.drop(KEY):
-        was, now = _cells(column), _cells(new[column.name]) if column.name in new else None
+        was, now = _texts(column), _texts(new[column.name]) if column.name in new else None
         if len(places := (was.is_not_null() & was.ne_missing(now)).arg_true()):
             match, number, _ = old.select(KEY).row(places[0])
             return f"what its column {column.name} says, as in round {number} of {match}{advice}"
@@ -113,7 +114,7 @@ def _is_parquet(path: Path | str) -> bool:
     return Path(path).suffix.lower() in (".parquet", ".pq")
 
 
-def _cells(column: pl.Series) -> pl.Series:
+def _texts(column: pl.Series) -> pl.Series:
     """A column as text, with null for what is empty."""
     if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Duration):
         return pl.Series(column.name, [None if value is None else str(value) for value in column.to_list()], pl.String)
@@ -122,5 +123,5 @@ def _cells(column: pl.Series) -> pl.Series:
 
 def _as_text(table: pl.DataFrame) -> pl.DataFrame:
     own = [column for column in table if column.name not in KNOWN]
-    table = table.with_columns(*map(_cells, own), pl.lit(FORMAT).alias(FORMAT_KEY))
+    table = table.with_columns(*map(_texts, own), pl.lit(FORMAT).alias(FORMAT_KEY))
     return as_text(table, numbers=[column.name for column in own])

@@ -5,7 +5,7 @@ import datetime
 from collections.abc import Iterator
 from copy import replace
 
-from pickset.buy.catalogue import DEFAULT_PISTOL, Catalogue, Overrides, Rules, load_catalogue
+from pickset.buy.catalogue import DEFAULT_PISTOL, Catalogue, Overrides, Rules
 from pickset.buy.game import schedule
 from pickset.buy.game.limits import MAX_ROUND
 from pickset.buy.importers.csdm.fields import Export, Round
@@ -24,7 +24,7 @@ from pickset.buy.records.plays import (
     item_name,
     player_id,
 )
-from pickset.buy.records.prices import price_date
+from pickset.buy.records.prices import at_paid_prices
 
 _TARGET_BOMBED = 1
 _UNNAMED = ("Team A", "Team B")
@@ -39,11 +39,7 @@ def read_csdm(content: bytes, name: str, overrides: Overrides | None) -> list[Pl
     with contextlib.suppress(ValueError):
         date = date or max(datetime.date.fromisoformat(export.date[:10]), _NO_DATE)
     setting = Setting("csgo" if export.game == "CSGO" else "cs2", export.map_name, None if date == _NO_DATE else date)
-    shop = load_catalogue(setting.game, setting.date, overrides)
-    plays = list(_plays(export, setting, shop))
-    # The gaps are filled from the equipment value, which at other prices must be read again.
-    if plays and (paid := load_catalogue(setting.game, price_date(plays, overrides), overrides)) != shop:
-        plays, shop = list(_plays(export, setting, paid)), paid
+    plays, shop = at_paid_prices(lambda shop: _plays(export, setting, shop), setting, overrides)
     _mend_last_cash([play for play in plays if play.state == "finished" and play.turns], shop)
     return plays
 
@@ -136,7 +132,8 @@ def _result(export: Export, this: Round, setting: Setting, rules: Rules) -> Play
     play.scores = {side: score - (side == winner) for side, score in zip(sides, scores, strict=True)}
     teams = zip(sides, (export.team_a, export.team_b), strict=True)
     play.team_names = {side: team.name for side, team in teams if team and team.name not in _UNNAMED}
-    play.ends_match = this is (export.rounds or [])[-1] and bool(schedule.is_decided(*scores, rules))
+    drawn = scores[0] == scores[1] and schedule.begins_overtime(this.number + 1, rules)
+    play.ends_match = this is (export.rounds or [])[-1] and bool(drawn or schedule.is_decided(*scores, rules))
     return play
 
 

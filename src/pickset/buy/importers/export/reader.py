@@ -9,7 +9,7 @@ from pickset.buy.game.limits import MAX_ROUND
 from pickset.buy.importers.export.inventories import Activity, activity, loadout, survivors_items
 from pickset.buy.importers.export.members import Economy, Export, Round, Track, load_export
 from pickset.buy.records.plays import OTHER_SIDE, Play, Setting, Turn, date_in, player_id
-from pickset.buy.records.prices import price_date
+from pickset.buy.records.prices import at_paid_prices
 from pickset.errors import PicksetError
 
 
@@ -17,14 +17,9 @@ def read_export(read: Callable[[str], bytes | None], name: str, overrides: Overr
     """`read` gives the member of that name, or None. The date comes from `name`, or from the demo's."""
     export = load_export(read)
     setting = Setting("cs2", export.map, date_in(name) or date_in(export.demo_name))
-    shop = load_catalogue("cs2", setting.date, overrides)
     if export.version == 2:
-        export.rounds = list(_with_true_overtime(export.rounds, shop.rules))
-    plays = list(_plays(export, setting, shop))
-    # Grenades are told apart by the equipment value, which at other prices must be read again.
-    if plays and (paid := load_catalogue("cs2", price_date(plays, overrides), overrides)) != shop:
-        plays = list(_plays(export, setting, paid))
-    return plays
+        export.rounds = list(_with_true_overtime(export.rounds, load_catalogue("cs2", setting.date, overrides).rules))
+    return at_paid_prices(lambda shop: _plays(export, setting, shop), setting, overrides)[0]
 
 
 def _with_true_overtime(rounds: list[Round], rules: Rules) -> Iterator[Round]:
