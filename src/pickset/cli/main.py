@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from pickset.cli import buy, buy_import, buy_live, buy_match, mario, mario_sweep, serve
+from pickset.cli import buy, buy_import, buy_live, buy_match, buy_season, mario, mario_sweep, serve
 from pickset.cli.common import group
 from pickset.errors import PicksetError
 
@@ -17,6 +17,7 @@ app.add_typer(mario.app, name="mario")
 buy.app.add_typer(buy_import.app)
 buy.app.add_typer(buy_live.app)
 buy.app.add_typer(buy_match.app)
+buy.app.add_typer(buy_season.app, name="season")
 app.add_typer(buy.app, name="buy")
 app.add_typer(serve.app)
 

@@ -10,6 +10,7 @@ import polars as pl
 from pickset.buy.table import columns
 from pickset.buy.table.checks import check_table, refuse
 from pickset.buy.table.schema import COLUMNS, FORMAT, FORMAT_KEY, REQUIRED, SCHEMA
+from pickset.buy.table.season_file import read_season, season_at
 from pickset.buy.table.splits import with_first_splits, with_splits
 from pickset.buy.table.spreadsheet import LINE, name_columns, read_sheet
 from pickset.errors import PicksetError
@@ -23,9 +24,12 @@ KNOWN = (*SCHEMA, FORMAT_KEY)
 def read_table(path: Path | str) -> pl.DataFrame:
     """Read and validate a CSV or Parquet match table, as the columns of `SCHEMA` and with the rows in the file's order.
 
-    Absent columns are null, except `split`, which is filled in.
+    Absent columns are null, except `split`, which is filled in. A season's file, or `season` for the user's own, gives
+    all its matches.
     """
     path = Path(path)
+    if season := season_at(path):
+        return with_splits(read_season(season).select(SCHEMA.names()))
     try:
         return with_splits(parse_table(read_bytes(path)))
     except PicksetError as error:
