@@ -76,5 +76,9 @@ def test_a_near_tie_goes_to_what_professionals_do():
         for cash in range(1200, 4400, 200)
         if (plan := advise_team("T", [Player(cash)] * 5, match=Match(score=(3, 3), losses=2))).options[0].near_tie
     ]
-    assert all(options[0].usual == max(option.usual for option in options if option.near_tie) for options in tied)
+    commonest = [max(options, key=lambda option: option.usual) for options in tied]
+    assert all(
+        options[0] == usual if usual.near_tie else not options[0].behind
+        for options, usual in zip(tied, commonest, strict=True)
+    )
     assert any(options[0].behind > 0 for options in tied)

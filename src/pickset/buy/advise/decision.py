@@ -18,7 +18,7 @@ from pickset.buy.model.store import Model
 from pickset.buy.question.posed import Question
 from pickset.buy.strategy import gear
 from pickset.buy.strategy.beliefs import believe
-from pickset.buy.strategy.calls import CALLS, FULL_BUY
+from pickset.buy.strategy.calls import CALLS, FULL_BUY, full_price
 from pickset.buy.strategy.choice import NO_PLAN, Choice, choose, name_plans
 from pickset.buy.strategy.position import Buys, Position
 from pickset.buy.strategy.store import Strategy, load_strategy
@@ -56,6 +56,8 @@ def decide(question: Question, model: Model, givers: np.ndarray, call: str | Non
     planner, belief = Planner(question, strategy.fitted.odds, likes, givers), believe(strategy, question.played)[-1:]
     listed = [planner.plan(instruction) for instruction in INSTRUCTIONS]
     choice = choose(strategy, belief, *_as_buys(strategy, belief, planner, listed))
+    if planner.cash.max() - planner.cash.mean() > full_price(question.catalogue):
+        choice = replace(choice, call=choice.best)  # what teams do with such a mean says little of one this uneven
     by_call = {called: listed[plan] for called, plan in enumerate(choice.plan[0].tolist()) if plan != NO_PLAN}
     called = int(choice.call[0]) if call is None else _named(call, by_call)
 

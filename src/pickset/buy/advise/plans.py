@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pickset.buy.advise.answers import Gift
-from pickset.buy.advise.shelf import AWP, DROPS, KIT, NOTHING, SINGLE, Shelf, stock
+from pickset.buy.advise.shelf import AWP, DROPS, KIT, NOTHING, SINGLE, stock
 from pickset.buy.catalogue import KEVLAR, NAMES, PRIMARY
 from pickset.buy.game.economy import TEAM
 from pickset.buy.question.posed import Question
@@ -71,7 +71,9 @@ class Planner:
         self._can_give = offered.any(-1)[:, None] & ~np.eye(len(team), dtype=bool)[..., None]
         self._sells_kit, self._kits = on_sale[:, KIT], sum(buyer.held[KIT] for buyer in team)
         self._best = {rifles: self._tabulate(rifles) for rifles in (False, True)}
-        self._basics = np.array([_basics(shelf, buyer.held) for shelf, buyer in zip(self.shelves, team, strict=True)])
+        self._vest = self.prices[KEVLAR] * np.array([buyer.armour * buyer.held[KEVLAR] <= 0.5 for buyer in team])
+        # Even a save buys armour for a gun that is already in hand.
+        self._basics = self._vest * [buyer.held[PRIMARY].any() for buyer in team]
 
     def plan(self, instruction: Instruction) -> Plan:
         """Start with everyone for themselves, then keep making the drop or buying the kit that adds the most."""
@@ -90,7 +92,9 @@ class Planner:
             now = given(everyone, receives, budget)
             giver = everyone[:, None, None]
             lost = now[giver] - given(giver, receives[giver], budget[giver] - self.prices[self._gun])
-            gained = given(everyone[:, None], np.arange(len(DROPS)), budget[:, None]) - now[:, None]
+            # Whoever is handed a gun buys armour for it, even out of the cash that they were to keep.
+            armed = np.maximum(budget, np.minimum(self._vest, self.cash - shared @ self.prices))
+            gained = given(everyone[:, None], np.arange(len(DROPS)), armed[:, None]) - now[:, None]
             free = self._can_give & (receives == NOTHING)[:, None] & (receives[giver] == NOTHING)
             drops = np.where(free, gained - lost - _WORTH_A_DROP, -np.inf) + 1e-4 * budget[giver]
             kit = self._kit_worth(kits) + given(everyone, receives, budget - self.prices[KIT]) - now
@@ -99,7 +103,7 @@ class Planner:
                 break
             if drops.max() > kit.max():
                 buyer, receiver, drop = map(int, np.unravel_index(drops.argmax(), drops.shape))
-                item, receives[receiver] = self._gun[buyer, receiver, drop], drop
+                item, receives[receiver], budget[receiver] = self._gun[buyer, receiver, drop], drop, armed[receiver]
                 gifts.append(Gift(NAMES[item], buyer, receiver))
             else:
                 buyer, item, kits = int(kit.argmax()), KIT, kits + 1
@@ -143,13 +147,6 @@ class Planner:
         """As likely as not, a team-mate who is not named has one, and the first kit here is the team's second."""
         worth = np.append(self.odds.worth[0, gear.KIT :], [0, 0])[min(kits, 2) :]
         return float(worth[0] if len(self.cash) == TEAM else worth[:2].mean())
-
-
-def _basics(shelf: Shelf, held: np.ndarray) -> int:
-    """What even a save spends: the price of kevlar for a gun that is already in hand."""
-    vest = np.flatnonzero((shelf.baskets == SINGLE[KEVLAR]).all(1) & (shelf.receives == NOTHING))
-    needed = held[PRIMARY].any() and shelf.features[0, gear.ARMOURED] <= 0.5 and len(vest)
-    return int(shelf.cost[vest[0]]) if needed else 0
 
 
 def _sniper(question: Question, likes: np.ndarray) -> int | None:

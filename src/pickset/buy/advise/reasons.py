@@ -28,17 +28,18 @@ def about_call(options: list[Option], question: Question, *, last_chance: bool) 
     odds = f"{match} to win the match against {other_match}"
     if last_chance and not call.behind:
         return f"{name}: {_why_last(question)}, and this gives the best chance to win the round, {this_round}."
-    if call.near_tie:
-        usual = f", and professionals call it {call.usual:.0%} of the time here" * (call.usual >= 0.4)
-        return f"{name}: it is a near tie with a {other.call} ({odds}){usual}."
+    if call.behind and call.near_tie:
+        usual = f"professionals call it {call.usual:.0%} of the time here"
+        return f"{name}: it is a near tie with a {other.call} ({odds}), and {usual}."
     if call.behind:
         return f"{name}, as you called, though a {other.call} is better: {odds}."
+    tie = ", which is a near tie" * call.near_tie
     if call.spent > other.spent:
         return (
-            f"{name}: compared with a {other.call}, it lifts this round from {other_round} to {this_round} "
-            f"and the match from {other_match} to {match}."
+            f"{name}: compared with a {other.call}, it lifts this round from {other_round} to {this_round}, "
+            f"and the match from {other_match} to {match}{tie}."
         )
-    return f"{name}: the cash does more next round than in a {other.call} now, with {odds}."
+    return f"{name}: the cash does more next round than in a {other.call} now, with {odds}{tie}."
 
 
 def about_loadout(held: np.ndarray, carried: np.ndarray, place: int, gifts: list[Gift]) -> str:

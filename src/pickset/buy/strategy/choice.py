@@ -17,7 +17,7 @@ from pickset.buy.strategy.tendencies import PROFESSIONAL
 NO_PLAN = -1
 # Two doubts that no amount of such data removes. They widen the intervals, and leave the best fit as it is.
 MONEY_DOUBT = 0.3  # the solved match is itself a model: a deviation of the log of what money is worth later
-CHOICE_DOUBT = 0.2  # teams buy short when they see reason to: a deviation of the log odds of a middling buy
+CHOICE_DOUBT = 0.35  # teams buy short when they see reason to: a deviation of the log odds of a middling buy
 _Z = 1.96
 _SHARES = np.array([0, 0.12, 0.45, 0.65, 0.85, 1], np.float32)
 
@@ -63,9 +63,10 @@ def choose(strategy: Strategy, belief: Position, plans: Buys, calls: np.ndarray 
     possible, teams = fitting.any(-1), np.arange(len(calls))[:, None]
     round_win, match_win = (np.where(possible[..., None], odds[teams, plan], np.nan) for odds in (round_win, match_win))
     tied = _near_best(match_win, possible)
+    best, commonest = (np.where(possible, figure, -1).argmax(1) for figure in (match_win[..., 0], usual))
     return Choice(
-        call=np.where(tied, usual, -1).argmax(1),
-        best=np.where(possible, match_win[..., 0], -1).argmax(1),
+        call=np.where(tied[teams[:, 0], commonest], commonest, best),
+        best=best,
         plan=np.where(possible, plan, NO_PLAN),
         tied=tied,
         usual=usual,
@@ -79,6 +80,7 @@ def name_plans(strategy: Strategy, belief: Position, plans: Buys, spent: float =
     left = belief.cash[:, 0, 0] - plans.spent
     armed = plans.features[..., ARMED]
     calls = call_of(strategy.catalogue, gear=plans.gear, armed=armed, spent=plans.spent + spent, left=left)
+    calls[calls == FORCE] = NO_PLAN  # to force is to spend everything, which the last plan does
     calls[:, -1] = np.where(calls[:, -1] == FULL_BUY, FULL_BUY, FORCE)
     # A team that can buy nothing is saving, unless there is nothing left to save for.
     no_choice = (plans.spent[:, -1] <= plans.spent[:, 0]) & (calls[:, 0] == SAVE)
@@ -109,11 +111,8 @@ def _weigh(strategy: Strategy, belief: Position, plans: Buys) -> tuple[np.ndarra
     def both(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         return np.stack(np.broadcast_arrays(ours[:, :, None], theirs[:, None, :, 1]), axis=-1)
 
-    ours = fitted.odds.rating(plans.features, belief.side[:, :, 0, 0])
-    middling = np.sin(np.pi * (plans.gear / strategy.ladder.value.max()).clip(max=1)) ** 2
-    lead = (ours + CHOICE_DOUBT * middling[..., None] * _spread(ours.shape[-1], 1))[:, :, None] - fitted.odds.rating(
-        likely.features[:, None, :, 1], belief.side[..., 1]
-    )
+    ours = fitted.odds.rating(plans.features, belief.side[:, :, 0, 0])[:, :, None]
+    lead = ours - fitted.odds.rating(likely.features[:, None, :, 1], belief.side[..., 1])
     edge, spent, gear = (
         lead[..., :1] * np.array([1, -1], np.float32),
         both(plans.spent, likely.spent),
@@ -128,7 +127,10 @@ def _weigh(strategy: Strategy, belief: Position, plans: Buys) -> tuple[np.ndarra
         middle = chance.mean(1, keepdims=True)
         ahead.append(middle + (chance - middle) * doubt)
     round_win = sigmoid(lead)
-    return round_win.mean(2), (ahead[1] + round_win * (ahead[0] - ahead[1])).mean(2)
+    middling = np.sin(np.pi * (plans.gear / strategy.ladder.value.max()).clip(max=1))[..., None, None] ** 2
+    middling = middling * ~is_last_chance(strategy, belief)[..., None]  # there, nobody has a choice
+    doubted = round_win + round_win * (1 - round_win) * middling * CHOICE_DOUBT * _spread(lead.shape[-1], 1)
+    return round_win.mean(2), (ahead[1] + doubted * (ahead[0] - ahead[1])).mean(2)
 
 
 @cache

@@ -30,7 +30,8 @@ class Grid:
 
     def corners(self, losses: Losses, wealth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The four states around each position, as indices into (L * W * W), and their weights: both (..., 4)."""
-        size, count, if_won = len(self.wealth), losses.count, losses.if_won
+        size, most = len(self.wealth), len(self._nearest) - 1
+        count, if_won = np.minimum(losses.count, most), np.minimum(losses.if_won, most)
         state = self._nearest[count[..., 0], if_won[..., 0], count[..., 1], if_won[..., 1]]
         place = np.interp(wealth, self.wealth, np.arange(size))
         low = np.minimum(place.astype(int), size - 2)
