@@ -87,6 +87,8 @@ def test_what_a_loss_leaves(side, money, match, after, said):
         ("T", Player(4000, "ak, vesthelm", damaged=True), None, "full buy", {"kevlar"}),
         ("T", Player(2000), 12, "force", {"kevlar", "assaultsuit"}),
         ("T", Player(3000, "vesthelm, smoke, molly, 2x flash"), 6, "full buy", {"ak47"}),
+        ("CT", Player(3300, "flash, smoke, vesthelm, kit"), 6, "full buy", {"m4a1", "m4a1_silencer"}),
+        ("CT", Player(3200, "incgrenade, vesthelm, kit"), 6, "full buy", {"m4a1", "m4a1_silencer"}),
         ("CT", Player(7000, role="awp"), 6, "full buy", {"awp"}),
     ],
 )

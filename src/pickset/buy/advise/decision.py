@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from pickset.buy.advise.plans import INSTRUCTIONS, Plan, Planner
+from pickset.buy.catalogue import PRIMARY
 from pickset.buy.model import search
 from pickset.buy.model.encoder import State
 from pickset.buy.model.features import Hidden
@@ -94,9 +95,12 @@ def _as_buys(strategy: Strategy, belief: Position, planner: Planner, listed: lis
     value = gear.gear_value(carried, strategy.catalogue.prices).mean(2)
     buys = Buys(spent=spent.mean(2, dtype=np.float32), gear=value, features=gear.team_features(features.mean(2)))
     calls = name_plans(strategy, belief, buys, np.mean([buyer.spent for buyer in planner.question.team]).item())
+    # A full buy holds cash back only if all have a gun and armour, and it costs no kit, no sniper's AWP and no rifle.
     ready = (features[0, ..., gear.ARMED] * features[0, ..., gear.ARMOURED] > 0.5).all(1)
     needed = [gear.KIT, *[gear.AWP] * any(buyer.role == "awp" for buyer in planner.question.team)]
     ready &= (buys.features[0][:, needed] >= buys.features[0, -1, needed]).all(1)  # if going all in can get them
+    gained = carried[0] > [buyer.held for buyer in planner.question.team]
+    ready &= ~gained[..., PRIMARY & (gear.GUN_CLASS < gear.RIFLE)].any((1, 2))
     for place, instruction in enumerate(INSTRUCTIONS[:-1]):
         # An instruction to hold cash back counts only if it gives the buy that it is meant for.
         if calls[0, place] != instruction.call or (instruction.call == FULL_BUY and not ready[place]):
@@ -108,6 +112,9 @@ def _as_good(planner: Planner, plan: Plan, place: int, likes: np.ndarray) -> np.
     """The choices that fit the plan and that the odds cannot tell from the planned one; at most the best liked."""
     shelf, planned = planner.shelves[place], plan.choice[place]
     fits = (shelf.receives == shelf.receives[planned]) & (shelf.cost <= plan.budget[place])
+    fits &= (shelf.features >= shelf.features[planned])[:, gear.PRIMARIES].all(
+        1
+    )  # liking is no reason for a lesser gun
     rows = np.flatnonzero(fits & planner.open_to(place, rifles=plan.rifles))
     merit = shelf.merit(planner.odds, slice(None), rows)
     rows = rows[(merit >= merit[:, rows == planned] - _TRIFLE).mean(0) >= _AS_GOOD]

@@ -100,7 +100,7 @@ def to_played(rounds: Rounds, team: np.ndarray | None = None) -> Played:
         score=own_or_told(mean(rounds.score[:, 0]), mean(rounds.score[:, 1])),
         losses=own_or_told(mean(rounds.losses[:, 0]), mean(rounds.losses[:, 1])),
         cash=mean(rounds.money),
-        held=mean(value(rounds.held)),
+        held=mean(value(rounds.held), rounds.has_money),
         spent=mean(rounds.spent),
         gear=mean(value(rounds.carried), rounds.carried_known),
         features=gear.team_features(np.stack([mean(column, rounds.carried_known) for column in features.T], axis=-1)),
