@@ -8,6 +8,7 @@ from pickset.buy.advise import advise
 from pickset.buy.catalogue import NAMES, Change, Overrides
 from pickset.buy.evaluate import evaluate
 from pickset.buy.model.store import SHIPPED, load_model
+from pickset.buy.predict import predict
 from pickset.buy.question import Match, Player
 from pickset.errors import PicksetError
 from pickset.runs.directory import Run
@@ -23,10 +24,18 @@ def folder(tmp_path):
 
 def test_a_stored_model_of_format_1_still_answers_as_it_did(toy):
     """Trained like `toy_run`. If this fails, the network or its inputs have changed, and so must `store.FORMAT`."""
-    best = advise("T", Player(4600, id="p1"), mates=[Player(2000, "ak")], match=Match(9), model=STORED).advice[0]
-    assert best.items == ["ak47", "smokegrenade", "assaultsuit"]
-    assert best.probability == pytest.approx(0.9096, abs=2e-3)
+    chances = predict(toy.filter(match="m0"), STORED, details=True)["bought_probability"]
+    assert chances.mean() == pytest.approx(0.97697, abs=2e-5) and load_model(STORED).knows("p1")
     assert evaluate(toy, STORED).f1 > 0.9
+
+
+def test_a_stored_model_of_format_2_still_knows_its_players_and_matches(toy, tmp_path, monkeypatch):
+    monkeypatch.setenv("PICKSET_CONFIG", str(tmp_path))
+    (tmp_path / "players.key").write_text("a secret for tests")
+    model = load_model(STORED.with_name("buy-model-2"))
+    chances = predict(toy.filter(match="m0"), model, details=True)["bought_probability"]
+    assert chances.mean() == pytest.approx(0.59388, abs=2e-5) and model.knows("p1")
+    assert evaluate(toy, model, split="all").left_out == 2
 
 
 def test_the_shipped_model_is_small_and_lists_no_player():
