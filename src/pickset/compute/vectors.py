@@ -72,6 +72,17 @@ def widen(typing_context: Any, vector: Vector, lane: Any) -> Any:
     return kind(vector, lane), lambda context, builder, signature, arguments: builder.zext(arguments[0], kind.native)
 
 
+@intrinsic
+def bits(typing_context: Any, mask: Vector) -> Any:
+    """A number with a bit for each lane that is not zero, the first lowest."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> ir.Value:
+        packed = builder.bitcast(builder.icmp_unsigned("!=", arguments[0], mask.native(None)), ir.IntType(mask.count))
+        return builder.zext(packed, ir.IntType(64))
+
+    return types.uint64(mask), emit
+
+
 def _define(symbols: tuple[Callable[..., Any], ...], emit: Callable[..., ir.Value]) -> None:
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> ir.Value:
         (kind, other), (left, right) = signature.args, arguments

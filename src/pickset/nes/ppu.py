@@ -101,8 +101,9 @@ def scroll_at(state: np.ndarray, y: int) -> int:
 def background_tile(state: np.ndarray, column: int, row: int) -> tuple[int, int]:
     """The tile at a place in the two nametables, and the first palette entry that colours it."""
     table, column = layout.NAMETABLES + (column & 32) * 32, column & 31
-    attribute = state[table + 0x3C0 + (row >> 2) * 8 + (column >> 2)] >> ((row & 2) * 2 + (column & 2))
-    return (state[layout.CONTROL] & 0x10) * 16 + state[table + row * 32 + column], (attribute & 3) * 4
+    # Unsigned places spare Numba's check for ones that count from the end.
+    attribute = state[np.uint64(table + 0x3C0 + (row >> 2) * 8 + (column >> 2))] >> ((row & 2) * 2 + (column & 2))
+    return (state[layout.CONTROL] & 0x10) * 16 + state[np.uint64(table + row * 32 + column)], (attribute & 3) * 4
 
 
 @kernel

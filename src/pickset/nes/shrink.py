@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from pickset.compute.kernels import data_of, intrinsic, kernel
-from pickset.compute.vectors import load, store, view, widen, zeros
+from pickset.compute.vectors import bits, load, store, view, widen, zeros
 from pickset.nes import layout, ppu
 from pickset.nes.ppu import HEIGHT, WIDTH
 
@@ -33,6 +34,7 @@ PLAN = np.dtype(
         ("span", np.uint8, HEIGHT),  # and how many; none if all are cropped
         ("phase", np.uint8, HEIGHT // 8),
         ("visible", np.uint8, _TILES),
+        ("blank", np.uint8, 2),  # the sky's tile in each pattern table
         ("greys", np.uint8, 64),
         ("crop", np.int64),  # the first resized row that is kept
         ("total", np.int64),  # of the weights in a pixel of the frame
@@ -40,12 +42,13 @@ PLAN = np.dtype(
     ],
     align=True,
 )
-# Zero between frames.
+# Sums and marks are zero between frames.
 SCRATCH = np.dtype(
     [
         ("sums", np.int16, (_TALLEST + _SPAN, _PITCH)),  # resized downwards only, less the backdrop
         ("claimed", np.uint64, (WIDTH // 8 + 1, HEIGHT + 8)),  # by an earlier sprite; in strips of eight pixels
         ("crowd", np.uint64, HEIGHT + 8),  # sprites on each line
+        ("inks", np.int16, (16, 8)),  # each background colour less the backdrop, eight times over
         ("change", np.int16, 64),
         ("touched", np.uint8, _TALLEST + 8),
     ],
@@ -78,6 +81,7 @@ def make_plan(tiles: np.ndarray, colours: np.ndarray, height: int, crop: int, *,
     has_colour = (pixels[:, None] == np.arange(1, 4)[:, None, None]).astype(np.int16)  # (tile, colour, y, x)
     plan["shares"][:, : period // 8] = np.einsum("pry,tcyx->tprcx", plan["weights"][:period:8], has_colour)
     plan["phase"], plan["visible"] = np.arange(HEIGHT // 8) % (period // 8), tiles["visible"]
+    plan["blank"] = tiles["visible"].reshape(2, -1).argmin(1)
     plan["greys"], plan["crop"] = np.round(colours @ [0.299, 0.587, 0.114]), crop
     plan["total"] = down[0].sum() * _ACROSS[0].sum()
     plan["rounding"] = 0 if round_down else plan["total"] // 2
@@ -101,7 +105,8 @@ def draw(state: np.ndarray, plan: np.void, scratch: np.void, out: np.ndarray) ->
             if touched[row]:
                 _narrow(sums[row], scale, offset, out[y * SIDE :])
             else:
-                store(out, y * SIDE, zeros(np.uint8, SIDE) + backdrop)
+                store(out, y * SIDE, zeros(np.uint8, 64) + backdrop)
+                store(out, y * SIDE + SIDE - 32, zeros(np.uint8, 32) + backdrop)
         if touched[row]:
             touched[row] = False
             store(sums[row], _MARGIN, zeros(np.int16, WIDTH))
@@ -109,23 +114,33 @@ def draw(state: np.ndarray, plan: np.void, scratch: np.void, out: np.ndarray) ->
 
 @kernel
 def _add_background(state: np.ndarray, plan: np.void, backdrop: int, scratch: np.void) -> None:
-    sums, shares, greys = scratch["sums"], plan["shares"], plan["greys"]
+    sums, inks, shares = scratch["sums"], scratch["inks"], plan["shares"]
+    for entry in range(16):
+        store(inks, entry * 8, zeros(np.int16, 8) + (ppu.shade(state, plan["greys"], entry) - backdrop))
+    blank = plan["blank"][state[layout.CONTROL] >> 4 & 1]
     for row in range(HEIGHT // 8):
         first, span, scroll = plan["first"][row * 8], plan["span"][row * 8], ppu.scroll_at(state, row * 8)
-        for column in range(WIDTH // 8 + 1 if span else 0):
+        # A bit for each tile on screen that is not blank, from both nametables.
+        at, turn = layout.NAMETABLES + row * 32, np.uint64(scroll >> 3)
+        both = bits(load(state, at, 32) != blank) | bits(load(state, at + 0x400, 32) != blank) << np.uint64(32)
+        filled = np.int64(both >> turn | both << (-turn & np.uint64(63))) & (1 << WIDTH // 8 + 1) - 1
+        if not (filled and span):
+            continue
+        for down in range(span):
+            scratch["touched"][first + down] = True
+        source, target = plan["phase"][row] * _SPAN * 24, first * _PITCH + _MARGIN - (scroll & 7)
+        while filled:
+            column = trailing_zeros(filled)
+            filled &= filled - 1
             number, palette = ppu.background_tile(state, (scroll >> 3) + column, row)
-            if not plan["visible"][number]:
-                continue
-            one = ppu.shade(state, greys, palette + 1) - backdrop
-            two = ppu.shade(state, greys, palette + 2) - backdrop
-            three = ppu.shade(state, greys, palette + 3) - backdrop
-            source = (number * _PHASES + plan["phase"][row]) * _SPAN * 24
-            target = first * _PITCH + _MARGIN + column * 8 - (scroll & 7)
-            for down in range(span):
-                at, to = source + down * 24, target + down * _PITCH
+            ink = palette * 8
+            one, two, three = load(inks, ink + 8, 8), load(inks, ink + 16, 8), load(inks, ink + 24, 8)
+            for down in range(_SPAN):
+                if down == span:
+                    break
+                at, to = number * _PHASES * _SPAN * 24 + source + down * 24, target + down * _PITCH + column * 8
                 added = load(shares, at, 8) * one + load(shares, at + 8, 8) * two + load(shares, at + 16, 8) * three
                 store(sums, to, load(sums, to, 8) + added)
-                scratch["touched"][first + down] = True
 
 
 @kernel

@@ -15,9 +15,10 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode
 from pickset.errors import PicksetError
 from pickset.mario.levels import generate, write_level
 
-MARIO = "pickset.mario:Mario-v0"
+MARIO, CLASSIC = IDS = ["pickset.mario:Mario-v0", "pickset.mario:ClassicMario-v0"]
 KINDS = [(MARIO, {"observation": name, "sticky": 0.2}) for name in ("tiles", "nearby+place", "both")]
-IDS = [MARIO]
+KINDS += [(CLASSIC, {"observation": name, "frame_skip": 4}) for name in ("rgb", "grey", "ram", "tiles", "nearby")]
+KINDS += [(CLASSIC, {"observation": "grey", "frame_skip": 4, "frame_stack": 4})]
 MIXED = "1-1,lost-1-1,generated:3,game"
 
 
@@ -60,7 +61,7 @@ def test_a_snapshot_goes_on_exactly_in_another_environment(name, options):
 
 @pytest.mark.parametrize("name", IDS)
 def test_one_game_can_be_put_into_others_and_into_a_single_environment(name):
-    env, single = make(name), gymnasium.make(name).unwrapped
+    env, single = make(name, level="1-1,lost-1-1"), gymnasium.make(name).unwrapped
     env.reset(seed=0)
     play(env, 10)
     untouched, lost = env.dump_state(0), env.dump_state(1)

@@ -134,7 +134,10 @@ class Games(VectorEnv):
         return step.observation, step.rewards, step.ends[0], step.ends[1], info
 
     def render(self) -> tuple[np.ndarray, ...]:
-        return tuple(Console(self._pair[state[ram.LOST_LEVELS] & 1]).screen(state) for state in self.games["console"])
+        return tuple(map(self._screen, self.games["console"]))
+
+    def _screen(self, state: np.ndarray) -> np.ndarray:
+        return Console(self._pair[state[ram.LOST_LEVELS] & 1]).screen(state)
 
     # The same before any info is made, for the single environments and other libraries' interfaces.
 
@@ -238,8 +241,10 @@ def each_part(observation: Any, change: Callable[..., Any]) -> Any:
 
 
 @functools.cache
-def plans(cartridges: tuple[Cartridge, ...], make: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    """A `shrink.PLAN` for each cartridge, made from its tiles."""
+def plans(cartridges: tuple[Cartridge, ...], make: Callable[[np.ndarray], np.ndarray] | None) -> np.ndarray:
+    """A `shrink.PLAN` for each cartridge, made from its tiles; or none, where no grey frame is drawn."""
+    if make is None:
+        return np.zeros(0, shrink.PLAN)
     return np.concatenate([make(Console(cartridge).tiles) for cartridge in cartridges])
 
 

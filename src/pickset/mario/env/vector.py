@@ -26,7 +26,6 @@ _NEARBY_SPACE = spaces.Box(-nearby.BOUNDS, nearby.BOUNDS, dtype=np.int8)
 _STACK = 4
 _PIXEL_SPACE = spaces.Box(0, 255, (_STACK, shrink.SIDE, shrink.SIDE), np.uint8)
 PAPERS_PLAN = partial(shrink.make_plan, colours=ppu.COLOURS, height=110, crop=18, round_down=True)
-_NO_PLANS = np.zeros(0, shrink.PLAN)
 
 
 class MarioVectorEnv(Games):
@@ -138,7 +137,7 @@ class MarioVectorEnv(Games):
             self.games,
             (self.ids, self.buttons, self.descriptions, self.mask),
             (which, chosen, self.sticky, self.starts),
-            (plans(self._pair, PAPERS_PLAN) if drawn else _NO_PLANS, self._scratch, self._stacks),
+            (plans(self._pair, PAPERS_PLAN if drawn else None), self._scratch, self._stacks),
             (readings, frames, descriptions, mask),
             results,
         )

@@ -12,7 +12,7 @@ from pickset.nes.memory import copy
 # CUT is a stop by a training rule. LEFT_LEVEL is a warp zone, or a crash of the game.
 OUTCOMES = ("playing", "finished", "died", "left level", "out of time", "cut")
 PLAYING, FINISHED, DIED, LEFT_LEVEL, OUT_OF_TIME, CUT = range(len(OUTCOMES))
-_LONGEST_STRIDE, _DEATH_PENALTY, _REWARD_LIMIT = 5, 25, 15
+LONGEST_STRIDE, DEATH_PENALTY, REWARD_LIMIT = 5, 25, 15
 LONGEST_SCENE = 4000  # frames; from a flag to the next level takes up to 1,500
 LAST_LEVEL = 31
 
@@ -71,12 +71,12 @@ def judge_frame(game: np.void) -> int:
     memory = game["console"]
     x, clock = ram.x_of(memory, 0), ram.clock(memory)
     stride = x - game["x"]
-    reward = (stride if abs(stride) <= _LONGEST_STRIDE else 0) + min(clock - game["clock"], 0)
+    reward = (stride if abs(stride) <= LONGEST_STRIDE else 0) + min(clock - game["clock"], 0)
     game["x"], game["clock"] = x, clock
     game["outcome"] = LEFT_LEVEL if memory[layout.CRASHED] else outcome_of(memory, game["level"])
     if game["outcome"] in (DIED, OUT_OF_TIME):
-        reward -= _DEATH_PENALTY
-    return max(-_REWARD_LIMIT, min(reward, _REWARD_LIMIT))
+        reward -= DEATH_PENALTY
+    return max(-REWARD_LIMIT, min(reward, REWARD_LIMIT))
 
 
 @kernel

@@ -10,6 +10,7 @@ ROUTINE = 0x0E  # what Mario is doing
 STANCE = 0x1D  # 0 on the ground, 1 jumping or swimming, 2 falling, 3 climbing
 FACING = 0x33
 AREA_POINTER = 0xE7  # the address of the level's bytes, low then high
+Y_ON_SCREEN = 0x3B8
 SPEED_Y_FRACTION, GRAVITY = 0x433, 0x709
 IN_WHIRLPOOL = 0x47D
 SCREEN_PAGE, SCREEN_X = 0x71A, 0x71C
@@ -18,6 +19,7 @@ SPRITES = 0x200
 FIRST_SPRITE, HAMMER_SPRITES = 0x6E4, 0x6F3  # each object's offset into SPRITES
 HARD = 0x6CC  # lifts are shorter and enemies keener
 LOOP_CHECKS_PASSED, LOOP_CHECKS_MADE = 0x6D9, 0x6DA
+PIPE_TIMER = 0x6DE
 SPRING_STAGE = 0x70E
 CROUCHING = 0x714
 DRAWN_PAGE, DRAWN_COLUMN = 0x725, 0x726  # how far ahead the level has been unpacked
@@ -32,7 +34,8 @@ STAGE, WORLD, AREA = 0x75C, 0x75F, 0x760
 MODE = 0x770  # 0 title screen, 1 playing, 2 castle won, 3 game over
 TASK = 0x772  # while playing: 0 to 2 set an area up, 3 plays it
 STROKE_TIMER, RUN_TIMER, INJURY_TIMER, STAR_TIMER = 0x782, 0x783, 0x79E, 0x79F
-CLOCK = 0x7F8  # three decimal digits
+TITLE_CARD_TIMER = 0x7A0
+SCORE, COINS, CLOCK = 0x7DE, 0x7ED, 0x7F8  # six, two and three decimal digits
 
 # Our own notes, in two bytes of a console's state that the game cannot reach, so that a snapshot carries them.
 LOST_LEVELS, WHOLE_GAME = 0x113E, 0x113F
@@ -71,8 +74,16 @@ def screen_left(ram: np.ndarray) -> int:
 
 
 @kernel
+def decimal(ram: np.ndarray, address: int, digits: int) -> int:
+    number = 0
+    for place in range(address, address + digits):
+        number = number * 10 + ram[place]
+    return number
+
+
+@kernel
 def clock(ram: np.ndarray) -> int:
-    return np.int64(ram[CLOCK]) * 100 + np.int64(ram[CLOCK + 1]) * 10 + ram[CLOCK + 2]
+    return decimal(ram, CLOCK, 3)
 
 
 @kernel
