@@ -26,7 +26,10 @@ _LINE = 16
 _LINGER = 400  # turns for which a helper awaits the next job before it sleeps, about 0.1 ms: waking takes half of that
 _IDLE_SECONDS = 1.0  # after which a helper ends
 
-_give_way = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+if sys.platform == "win32":
+    _give_way = ctypes.windll.kernel32.SwitchToThread
+else:
+    _give_way = ctypes.CDLL(None).sched_yield
 llvm.add_symbol("pickset_give_way", ctypes.cast(_give_way, ctypes.c_void_p).value)
 
 

@@ -29,6 +29,7 @@ from pickset.runs.files import write_whole
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
+wide = cast(Callable[[Any], int], np.int64)  # in a kernel, `int` leaves a byte a byte
 
 
 def fingerprint(*parts: object) -> str:

@@ -16,7 +16,7 @@ from pickset.compute.kernels import data_of, intrinsic
 
 
 class Vector(types.Type):
-    def __init__(self, lane: types.Integer, count: int) -> None:
+    def __init__(self, lane: Any, count: int) -> None:
         self.lane, self.count = lane, count
         super().__init__(f"Vector({lane} x {count})")
 
@@ -81,6 +81,12 @@ def bits(typing_context: Any, mask: Vector) -> Any:
         return builder.zext(packed, ir.IntType(64))
 
     return types.uint64(mask), emit
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, number: types.Type) -> Any:
+    """The place of the lowest bit that is set, in a number that has one."""
+    return number(number), lambda context, builder, signature, arguments: builder.cttz(arguments[0], ir.IntType(1)(1))
 
 
 def _define(symbols: tuple[Callable[..., Any], ...], emit: Callable[..., ir.Value]) -> None:

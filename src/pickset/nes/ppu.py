@@ -4,12 +4,10 @@ With no clock there are no mid-frame effects, bar the one that Super Mario Bros.
 """
 
 import functools
-from collections.abc import Callable
-from typing import cast
 
 import numpy as np
 
-from pickset.compute.kernels import kernel
+from pickset.compute.kernels import kernel, wide
 from pickset.nes import layout
 from pickset.nes.cartridge import Cartridge
 from pickset.nes.memory import put_eight
@@ -18,7 +16,6 @@ HEIGHT, WIDTH = 240, 256
 MARGIN = 16  # columns on each side of a canvas, so that tiles need no clipping
 PITCH = WIDTH + 2 * MARGIN
 _STATUS_BAR = 32
-_wide = cast(Callable[[int], int], np.int64)  # in a kernel, `int` leaves a byte a byte
 _AS_IS = np.arange(64, dtype=np.uint8)
 _EVERY_BYTE = np.uint64(0x0101010101010101)
 
@@ -136,7 +133,7 @@ def _draw_sprites(
         for y in range(max(state[sprite] + 1, top), min(state[sprite] + 9, bottom)):
             canvas[y, 0] += 1
     for sprite in range(layout.SPRITES + 252, layout.SPRITES - 4, -4):
-        upper, style, left = _wide(state[sprite]) + 1, _wide(state[sprite + 2]), _wide(state[sprite + 3])
+        upper, style, left = wide(state[sprite]) + 1, wide(state[sprite + 2]), wide(state[sprite + 3])
         pixels = tiles[(state[layout.CONTROL] & 0x08) * 32 + state[sprite + 1]]["pixels"]
         flip_x, flip_y = 7 * (style >> 6 & 1), 7 * (style >> 7)
         for y in range(max(upper, top), min(upper + 8, bottom)):

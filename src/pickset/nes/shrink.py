@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from pickset.compute.kernels import data_of, intrinsic, kernel
-from pickset.compute.vectors import bits, load, store, view, widen, zeros
+from pickset.compute.kernels import data_of, intrinsic, kernel, wide
+from pickset.compute.vectors import bits, load, lowest_bit, store, view, widen, zeros
 from pickset.nes import layout, ppu
 from pickset.nes.ppu import HEIGHT, WIDTH
 
@@ -91,7 +90,7 @@ def make_plan(tiles: np.ndarray, colours: np.ndarray, height: int, crop: int, *,
 @kernel
 def draw(state: np.ndarray, plan: np.void, scratch: np.void, out: np.ndarray) -> None:
     """Fill the first SIDE x SIDE bytes of `out`."""
-    backdrop = np.int64(ppu.shade(state, plan["greys"], 0))
+    backdrop = wide(ppu.shade(state, plan["greys"], 0))
     if state[layout.MASK] & 0x08:
         _add_background(state, plan, backdrop, scratch)
     if state[layout.MASK] & 0x10:
@@ -123,14 +122,14 @@ def _add_background(state: np.ndarray, plan: np.void, backdrop: int, scratch: np
         # A bit for each tile on screen that is not blank, from both nametables.
         at, turn = layout.NAMETABLES + row * 32, np.uint64(scroll >> 3)
         both = bits(load(state, at, 32) != blank) | bits(load(state, at + 0x400, 32) != blank) << np.uint64(32)
-        filled = np.int64(both >> turn | both << (-turn & np.uint64(63))) & (1 << WIDTH // 8 + 1) - 1
+        filled = wide(both >> turn | both << (-turn & np.uint64(63))) & (1 << WIDTH // 8 + 1) - 1
         if not (filled and span):
             continue
         for down in range(span):
             scratch["touched"][first + down] = True
         source, target = plan["phase"][row] * _SPAN * 24, first * _PITCH + _MARGIN - (scroll & 7)
         while filled:
-            column = trailing_zeros(filled)
+            column = lowest_bit(filled)
             filled &= filled - 1
             number, palette = ppu.background_tile(state, (scroll >> 3) + column, row)
             ink = palette * 8
@@ -178,7 +177,7 @@ def _add_sprites(state: np.ndarray, plan: np.void, backdrop: int, scratch: np.vo
     """A line shows only its first eight sprites, and a pixel belongs to the first that is opaque there."""
     claimed, crowd, strip = scratch["claimed"], scratch["crowd"], HEIGHT + 8
     for sprite in range(layout.SPRITES, layout.SPRITES + 256, 4):
-        y, style, x = np.int64(state[sprite]) + 1, np.int64(state[sprite + 2]), np.int64(state[sprite + 3])
+        y, style, x = wide(state[sprite]) + 1, wide(state[sprite + 2]), wide(state[sprite + 3])
         if y >= HEIGHT:
             continue
         earlier = load(crowd, y, 8)
@@ -199,7 +198,7 @@ def _add_sprites(state: np.ndarray, plan: np.void, backdrop: int, scratch: np.vo
         store(scratch["change"], 0, widen(after, np.int16) - widen(before, np.int16))
         _add_change(plan, x, y, scratch)
     for sprite in range(layout.SPRITES, layout.SPRITES + 256, 4):
-        y = np.int64(state[sprite]) + 1
+        y = wide(state[sprite]) + 1
         if y < HEIGHT:
             at = (state[sprite + 3] >> 3) * strip + y
             store(crowd, y, zeros(np.uint64, 8))

@@ -6,7 +6,7 @@ cell is a 16 x 16 square at a fixed distance from Mario, and holds how much of i
 
 import numpy as np
 
-from pickset.compute.kernels import kernel
+from pickset.compute.kernels import kernel, wide
 from pickset.mario.env import tiles
 from pickset.mario.env.tiles import clip
 from pickset.mario.game import ram
@@ -56,7 +56,7 @@ def _read_blocks(memory: np.ndarray, x: int, y: int, out: np.ndarray) -> None:
     rows, columns, above, behind = SOLID_GRID
     left, top = (x >> 4) - behind, (y >> 4) - above
     first = max(0, (ram.screen_left(memory) >> 4) - left)  # Mario cannot go back to what has scrolled off
-    last = min(columns + 1, np.int64(memory[ram.DRAWN_PAGE]) * 16 + memory[ram.DRAWN_COLUMN] - left)
+    last = min(columns + 1, wide(memory[ram.DRAWN_PAGE]) * 16 + memory[ram.DRAWN_COLUMN] - left)
     upper = 0  # a bit for each solid block of a row
     for row in range(top, top + rows + 1):
         lower = 0
@@ -68,7 +68,7 @@ def _read_blocks(memory: np.ndarray, x: int, y: int, out: np.ndarray) -> None:
                 if block:
                     lower |= tiles.IS_SOLID[block] << across
                     if _LANDMARKS[block]:
-                        _note_landmark(np.int64(_LANDMARKS[block]), column * 16 - x, row * 16 - y, out)
+                        _note_landmark(wide(_LANDMARKS[block]), column * 16 - x, row * 16 - y, out)
         if row > top and upper | lower:
             _blend(upper, lower, x & 15, y & 15, out[SOLID + (row - top - 1) * columns :])
         upper = lower

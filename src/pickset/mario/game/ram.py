@@ -95,7 +95,7 @@ def level_of(ram: np.ndarray) -> int:
 @kernel
 def cartridge_of(state: np.ndarray) -> int:
     """1 for the Lost Levels, else 0."""
-    return np.int64(state[LOST_LEVELS]) & 1
+    return state[LOST_LEVELS] & 1
 
 
 @kernel
