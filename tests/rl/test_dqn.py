@@ -109,7 +109,7 @@ def test_a_return_stops_with_its_episode_and_only_a_time_out_bootstraps(dead, we
     for step, reward in enumerate([1, 2, 100, 100, 100]):
         replay.add(np.zeros((1, 1)), np.zeros((1, 0)), np.zeros((1, 1)), np.array([step == 2]))
         replay.complete(np.zeros(1), np.array([reward]), np.array([dead and step == 1]))
-    assert [part.item() for part in replay.returns(np.array([0]), 4, 0.5, RewardUnit())] == [2, 2, weight]
+    assert [part.item() for part in replay.returns(np.array([0]), 4, 0.5, RewardUnit().convert)] == [2, 2, weight]
     assert 2 not in replay.sample(100, 1, np.random.default_rng(0))
 
 

@@ -35,13 +35,13 @@ def test_centring_rewards_moves_all_returns_alike_however_long_the_episode():
     unit, shifts = measured([100, 101, 103], [99], longest=9), []
     for length in (1, 2, 7):
         reward, weights = np.linspace(90, 110, length), 0.9 ** np.arange(length)
-        shifts.append(reward @ weights - unit(reward, np.arange(length) == length - 1) @ weights / unit.scale)
+        shifts.append(reward @ weights - unit.convert(reward, np.arange(length) == length - 1) @ weights / unit.scale)
     assert unit.centre > 0
     assert shifts == pytest.approx([shifts[0]] * 3, rel=1e-5)
 
 
 def test_rewards_that_are_all_alike_keep_their_sign():
-    assert measured([-50] * 9, [], 9)(np.array([-50]), np.array([False])) == pytest.approx(-0.1)
+    assert measured([-50] * 9, [], 9).convert(np.array([-50]), np.array([False])) == pytest.approx(-0.1)
     assert measured([0] * 9, [], 9).scale == 1
 
 

@@ -72,7 +72,7 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
             raise PicksetError(f"rows must list one or more row numbers from 0 to {count - 1}.")
         size = len(self.rows) if offer is None else whole("offer", offer, 1, len(self.rows))
         self._has_masks = env.has_wrapper_attr("action_masks")
-        self._mask = np.ones(size, np.int8)
+        self._mask = self._all_allowed = np.ones(size, np.int8)
         self.offered = self._drawn = self.rows[:size]
         self._keeps_shape = isinstance(env.observation_space, spaces.Box) and bool(env.observation_space.shape)
         limit = float(np.abs(self.descriptions).max()) or 1.0
@@ -98,17 +98,21 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
 
     def _observation(self, state: Any, info: dict[str, Any]) -> dict[str, Any]:
         allowed, self.offered = self._allowed_rows(info), self._drawn
-        if not allowed[self.offered].any() and len(legal := self.rows[allowed[self.rows]]):
-            self.offered = np.append(self._drawn[:-1], self.np_random.choice(legal))  # for this step only
-        self._mask = allowed[self.offered].astype(np.int8)
+        if allowed is None:
+            self._mask = self._all_allowed.copy()
+        else:
+            if not allowed[self.offered].any() and len(legal := self.rows[allowed[self.rows]]):
+                self.offered = np.append(self._drawn[:-1], self.np_random.choice(legal))  # for this step only
+            self._mask = allowed[self.offered].astype(np.int8)
         return {
             "state": state if self._keeps_shape else spaces.flatten(self.env.observation_space, state),
             "actions": self.descriptions[self.offered],
             "mask": self._mask,
         }
 
-    def _allowed_rows(self, info: dict[str, Any]) -> np.ndarray:
-        count, space = len(self.descriptions), self.env.action_space
+    def _allowed_rows(self, info: dict[str, Any]) -> np.ndarray | None:
+        """A mask over the table's rows, or None if the environment gives none."""
+        count = len(self.descriptions)
         if "action_mask" in info:
             mask = np.asarray(info["action_mask"], bool)
             if mask.shape == (count,):
@@ -116,7 +120,8 @@ class ActionSet(gymnasium.Wrapper, gymnasium.utils.RecordConstructorArgs):
         elif self._has_masks:
             mask = np.asarray(self.env.get_wrapper_attr("action_masks")(), bool)
         else:
-            return np.ones(count, bool)
+            return None
+        space = self.env.action_space
         if isinstance(space, spaces.Discrete) and mask.shape == (space.n,):
             return mask[np.asarray(self.actions) - space.start]
         if mask.shape != (count,):

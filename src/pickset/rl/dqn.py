@@ -87,7 +87,9 @@ class DQN(Learner[LearnerSettings]):
     def loss(self, rows: np.ndarray) -> Tensor:
         """How far the values of the actions played in `rows` are from their n-step goals."""
         s, tensor = self.settings, self.player.tensor
-        reward, later_rows, weight = self.replay.returns(rows, s.n_steps, s.discount, self.reward_unit)  # each B
+        reward, later_rows, weight = self.replay.returns(
+            rows, s.n_steps, s.discount, self.reward_unit.convert
+        )  # each B
         now, later = self.batch(rows), self.batch(later_rows)
         played = tensor(self.replay.action[rows])[:, None]  # B x 1 ids
         features = now.encoded_by(self.online)  # B x features

@@ -36,7 +36,7 @@ class FrameEncoder(nn.Module):
         for outputs, size, stride in later:
             self.later.extend([nn.Conv2d(channels, outputs, size, stride), nn.ReLU(inplace=True)])
             channels = outputs
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
         self.width = self(torch.zeros(1, *shape), torch.ones(()), torch.float32).shape[1]
 
     def forward(self, frames: Tensor, scale: Tensor, precision: torch.dtype) -> Tensor:

@@ -16,8 +16,7 @@ _OF_SIZE, _OF_RANGE = 1e-6, 1e-4  # differences that are let pass, since another
 def note_environment(run: Run, env: VectorEnv) -> None:
     """Store what `env` is like, unless the run has trained in one that is noted."""
     if not _is_noted(run):
-        trace, again = _trace(env), _trace(env)  # what differs between them, as where `seed` is ignored, tells nothing
-        run.save(_FILE, {part: values for part, values in trace.items() if _alike(values, again[part])}, _names(env))
+        run.save(_FILE, _steady_trace(env), _names(env))
 
 
 def differences(run: Run, env: VectorEnv) -> list[str]:
@@ -26,10 +25,9 @@ def differences(run: Run, env: VectorEnv) -> list[str]:
         return []
     (stored, stored_names), names = run.load(_FILE), _names(env)
     found = [f"its {key} was {stored_names[key]}, not {names[key]}" for key in _changed(stored_names, names)]
-    if stored_names.get("count") == names.get("count"):
-        trace = _trace(env)
-        if parts := [part for part, values in stored.items() if not _alike(values, trace[part])]:
-            found.append(f"the same seed and actions gave other {' and '.join(parts)}")
+    comparable = stored_names.get("count") == names.get("count")
+    if comparable and _unlike(stored, _trace(env)) and (parts := _unlike(stored, _steady_trace(env))):
+        found.append(f"the same seed and actions gave other {' and '.join(parts)}")
     return found
 
 
@@ -53,6 +51,16 @@ def _names(env: VectorEnv) -> dict[str, object]:
     plain = {key: repr(value) for key, value in spec.kwargs.items() if isinstance(value, int | float | str)}
     plain = {key: value for key, value in plain.items() if key not in ("num_envs", "threads", "render_mode")}
     return names | plain | {"id": spec.id, "time limit": spec.max_episode_steps}
+
+
+def _unlike(stored: Arrays, trace: Arrays) -> list[str]:
+    return [part for part, values in trace.items() if part in stored and not _alike(stored[part], values)]
+
+
+def _steady_trace(env: VectorEnv) -> Arrays:
+    """The parts of a trace that come out the same twice. The others tell nothing, as where `seed` is ignored."""
+    trace, again = _trace(env), _trace(env)
+    return {part: values for part, values in trace.items() if _alike(values, again[part])}
 
 
 def _trace(env: VectorEnv) -> Arrays:

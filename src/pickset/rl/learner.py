@@ -215,9 +215,13 @@ class Learner[S: LearnerSettings | PPOSettings](ABC):
             arrays |= torch_state.optimiser_arrays(optimiser, f"{name}.")
         for name, network in self.networks.items():
             arrays |= torch_state.module_arrays(network, f"{name}.")
-        note = {"counts": [self.steps, self.updates, self.episodes], "random": self.random.bit_generator.state}
-        note |= {"reward_unit": self.reward_unit, "keeps_input_units": self._keeps_input_units}
-        return arrays, note | {"reward_scale": None if self.units else self.reward_unit.scale}
+        return arrays, {
+            "counts": [self.steps, self.updates, self.episodes],
+            "random": self.random.bit_generator.state,
+            "reward_scale": None if self.units else self.reward_unit.scale,
+            "reward_unit": self.reward_unit,
+            "keeps_input_units": self._keeps_input_units,
+        }
 
     def restore(self, arrays: Arrays, note: dict[str, Any]) -> None:
         for name, optimiser in self.optimisers.items():

@@ -81,7 +81,7 @@ class PPO(Learner[PPOSettings]):
         rows = replay.rows_of(replay.steps - 1 - s.rollout, replay.steps)  # (T + 1) x N
         value, rows = self._value[rows], rows[:-1]
         terminated, final = replay.terminated[rows], replay.final[rows]  # T x N
-        reward = self.reward_unit(replay.reward[rows], terminated)
+        reward = self.reward_unit.convert(replay.reward[rows], terminated)
         advantage = advantages(reward, value, terminated, final, s.discount, s.gae_lambda)
         rows, advantage = rows[~final], advantage[~final]  # flat, without the steps that only reset
         if not len(rows):

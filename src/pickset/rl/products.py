@@ -31,9 +31,13 @@ def _add_scaled(total: np.ndarray, part: np.ndarray, factor: float) -> None:
 
 @kernel
 def _gradients(
-    states: np.ndarray, actions: np.ndarray, ids: np.ndarray, slopes: np.ndarray, out: tuple[np.ndarray, np.ndarray]
+    states: np.ndarray,
+    actions: np.ndarray,
+    ids: np.ndarray,
+    slopes: np.ndarray,
+    of_states: np.ndarray,
+    of_actions: np.ndarray,
 ) -> None:
-    of_states, of_actions = out
     for row in range(len(ids)):
         for slot in range(ids.shape[1]):
             action, slope = ids[row, slot], slopes[row, slot]
@@ -57,7 +61,7 @@ class _Products(torch.autograd.Function):
     def backward(context: Any, slopes: Tensor) -> tuple[Tensor, Tensor, None]:
         states, actions, ids = context.saved_tensors
         of_states, of_actions = states.new_zeros(states.shape), actions.new_zeros(actions.shape)
-        _gradients(*_arrays(states, actions, ids, slopes), out=(of_states.numpy(), of_actions.numpy()))
+        _gradients(*_arrays(states, actions, ids, slopes, of_states, of_actions))
         return of_states, of_actions, None
 
 

@@ -28,7 +28,7 @@ class Replay:
         self, length: int, count: int, state: spaces.Space, offer_size: int, hidden_size: int = 0, fresh_frames: int = 0
     ) -> None:
         """Room for at least `length` time steps of `count` environments."""
-        assert state.shape is not None
+        assert state.shape is not None and state.dtype is not None
         self.steps = 0  # time steps added so far
         self._dropped = 0  # the time steps before this one are forgotten
         self._stack = state.shape[0] if fresh_frames else 0

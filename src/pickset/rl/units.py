@@ -28,7 +28,9 @@ class Moments:
 
     @classmethod
     def empty(cls) -> Moments:
-        return cls(*np.zeros(3), low=np.array(np.inf), high=np.array(-np.inf))
+        return cls(
+            count=np.zeros(()), mean=np.zeros(()), variance=np.zeros(()), low=np.array(np.inf), high=np.array(-np.inf)
+        )
 
     def add(self, rows: np.ndarray) -> None:
         if len(rows):
@@ -51,7 +53,7 @@ class RewardUnit(NamedTuple):
     centre: float = 0.0
     last_centre: float = 0.0
 
-    def __call__(self, reward: np.ndarray, terminated: np.ndarray) -> np.ndarray:
+    def convert(self, reward: np.ndarray, terminated: np.ndarray) -> np.ndarray:
         return ((reward - np.where(terminated, self.last_centre, self.centre)) * self.scale).astype(np.float32)
 
 
@@ -79,7 +81,7 @@ class Units:
         centre, spread = state.mean, state.spread()
         if network.settings.convolutions:  # all pixels share one unit
             centre = state.low.min()
-            spread = (state.high.max() - centre) or 1.0
+            spread = np.array(state.high.max() - centre or 1.0)
         network.set_units((centre, spread), (description.mean, description.spread()))
 
     def reward_unit(self) -> RewardUnit:
