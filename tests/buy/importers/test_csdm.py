@@ -69,6 +69,13 @@ def test_a_wingman_match_ends_at_nine():
     assert not read(csdm(9)).account.incomplete and read(csdm(8)).account.incomplete
 
 
+def test_a_draw_is_a_whole_match_and_a_name_keeps_its_spaces():
+    document = csdm(4) | {"maxRounds": 4, "teamA": {"name": "Red\xa0Foxes\n"}}
+    document["rounds"][-1].update(teamAScore=2, teamBScore=2)
+    table, account = read(document)
+    assert not account.incomplete and table["team_name"][0] == "Red Foxes"
+
+
 def test_a_cut_export_is_named():
     with pytest.raises(PicksetError, match="CS Demo Manager export, or is cut short"):
         read_upload(json.dumps(csdm()).encode()[:500])

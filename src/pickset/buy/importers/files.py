@@ -134,7 +134,7 @@ class _Reader:
             return read_paper(content)
         if b'"cs2-demo-format/' in content:
             raise PicksetError("It is one member of an export. Give the export's zip or its whole folder.")
-        decode(content, msgspec.Raw, "JSON")
+        decode(content, msgspec.Raw, "a format that pickset reads")
         raise PicksetError("It is JSON in no format that pickset reads. Give a demo, a server log or an export.")
 
     def read_member(self, open_: Callable[[], IO[bytes]], archive: str, member: str, depth: int) -> None:

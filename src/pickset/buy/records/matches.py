@@ -124,13 +124,17 @@ def team_letters(match: list[Play]) -> list[dict[str, str]]:
 
 def team_names(match: list[Play], letters: list[dict[str, str]]) -> dict[str, str]:
     """By letter, the name that a team had in most rounds: a server can set it late, or swap it a round behind."""
-    votes = Counter(
-        (letter[side], text)
+    said = Counter(
+        (letter[side], name)
         for play, letter in zip(match, letters, strict=True)
         for side, name in play.team_names.items()
-        if (text := re.sub(r"[\s\x00-\x1f\x7f\ud800-\udfff]+", " ", (name or "")[:100]).strip())
+        if name
     )
-    names = dict(team for team, _ in reversed(votes.most_common()))
+    tidy = (
+        (team, re.sub(r"[\s\x00-\x1f\x7f\ud800-\udfff]+", " ", name[:100]).strip())
+        for (team, name), _ in said.most_common()
+    )
+    names = {team: name for team, name in reversed(list(tidy)) if name}
     return names if len(set(names.values())) == len(names) else {}
 
 

@@ -12,8 +12,9 @@ from typing import IO
 from pickset.errors import PicksetError
 
 MAX_LINE = 1 << 20
-WINDOW = 32
-"""This many blocks of `MAX_LINE` bytes are put in order together, which bounds the memory that a long log takes."""
+BLOCK = 1 << 16
+WINDOW = 512
+"""This many blocks are put in order together, which bounds the memory that a long log takes."""
 JITTER = 60
 """Seconds by which a collector may misplace a line. A longer step back begins another stretch of the log."""
 Line = re.Match[str]
@@ -90,7 +91,7 @@ def lines(stream: IO[bytes]) -> Iterator[Line]:
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[str]:
-    while block := stream.read(MAX_LINE):
+    while block := stream.read(BLOCK):
         rest = stream.readline(MAX_LINE)
         if len(rest) == MAX_LINE and b"\0" not in rest:
             raise PicksetError(f"It has a line of over {MAX_LINE:,} bytes, so it is damaged or is not a server log.")
@@ -119,7 +120,9 @@ def _in_order(found: list[Line], *, whole: bool) -> list[Line]:
     steps = [later - earlier for earlier, later in pairwise(times)]
     if sum(step < 0 for step in steps) > 2 * sum(step > 0 for step in steps):
         if not whole:
-            raise PicksetError(f"It is newest first and over {WINDOW} MB long. Export it oldest first, or in parts.")
+            raise PicksetError(
+                f"It is newest first and over {WINDOW * BLOCK >> 20} MB long. Export it oldest first, or in parts."
+            )
         return _in_order(found[::-1], whole=whole)
     breaks = [at for at, step in enumerate(steps, 1) if step < -JITTER]
     if 20 * len(breaks) > len(found) > 20:  # in no order at all

@@ -14,6 +14,7 @@ BASE_GUN = {
     "revolver": "deagle",
     "cz75a": "p250",
 }
+_ALIKE = {base: [gun] for gun, base in BASE_GUN.items()} | {fire: list(FIRE - {fire}) for fire in FIRE}
 _TWINS = frozenset([*BASE_GUN, *BASE_GUN.values()])
 _STARTING_PISTOLS = ("glock", "hkp2000", "usp_silencer")
 
@@ -46,7 +47,6 @@ class Player:
     opened_wallet: bool = False
     shortfall: int = 0
     stated_cash: int | None = None
-    revived_at: str | None = None
     bot: Player | None = None  # taken over after death; it gets what is earned from then on
 
     def respawn(self) -> None:
@@ -61,7 +61,7 @@ class Player:
         self.turn = Turn(self.id, self.name, self.side, payments=[], spent=0) if self.side else None
         self.opened = self.opened_wallet = self.spawning = self.lined_up = False
         self.shopping, self.shortfall, self.stated_cash = True, 0, None
-        self.revived_at = self.bot = None
+        self.bot = None
 
     def open(self) -> None:
         """The player is about to act, so what is held now is what the round began with."""
@@ -73,8 +73,8 @@ class Player:
         if item in ("kevlar", "assaultsuit"):
             self.items = [held for held in self.items if held not in ("kevlar", "helmet")]
             return
-        for held in self.items:
-            if item == held or item == BASE_GUN.get(held) or (item in FIRE and held in FIRE):
+        for held in (item, *_ALIKE.get(item, ())):
+            if held in self.items:
                 self.items.remove(held)
                 return
 

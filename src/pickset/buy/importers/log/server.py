@@ -69,6 +69,7 @@ class _Server:
         self.game: str | None = None
         self.team_names: dict[str, str | None] = {}
         self.defuser: Player | None = None
+        self.revived: tuple[Player, str] | None = None  # a dead player who was handed a knife, and when
         self.played = 0
         self.warm = self.frozen = self.buying = self.number_stated = self.paid = False
 
@@ -79,7 +80,7 @@ class _Server:
             return None
         player, name, side = known
         player.name, player.last_seen = name, self.age
-        if side and side != player.side and (self.buying or not self.play):
+        if side != player.side and side and (self.buying or not self.play):
             self._join(player, side)
         return player
 
@@ -154,7 +155,7 @@ class _Server:
         self.age += 1
         self.frozen = self.buying = True
         self.number_stated = self.paid = False
-        self.defuser = None
+        self.defuser = self.revived = None
         self.play = Play(Setting(""), 0, [], bomb_planted=False, clock=line["clock"])
         self._renumber()
         for player in list(self.players.values()):
@@ -331,7 +332,7 @@ class _Server:
         if item := item_name(text := line["pick_up"]):
             player.pick_up(item)
         elif text == "knife" and player.turn and player.turn.died:
-            player.revived_at = line["clock"]
+            self.revived = player, line["clock"]
         elif text == "knife" and not player.opened and self.play and line["clock"] == self.play.clock:
             player.items, player.spawning = [], True
 
@@ -341,10 +342,10 @@ class _Server:
             if not player.opened:
                 player.open()
             player.lose(item)
-        elif line["drop"] == "knife" and player.id.startswith("BOT"):  # as it does when someone takes it over
-            for human in self.players.values():
-                if human.revived_at == line["clock"] and human.side == player.side:
-                    human.bot, human.revived_at = player, None
+        elif self.revived and line["drop"] == "knife" and player.id.startswith("BOT"):  # as it does when taken over
+            human, clock = self.revived
+            if clock == line["clock"] and human.side == player.side:
+                human.bot, self.revived = player, None
 
     def throw(self, line: Line, player: Player) -> None:
         if item := item_name(line["throw"]):
