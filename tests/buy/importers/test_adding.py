@@ -7,6 +7,7 @@ import pytest
 from server_log import played_match
 
 from pickset.buy.importers.bulk import import_matches, read_matches
+from pickset.buy.season import Season
 from pickset.buy.table import read_table, write_table
 from pickset.errors import PicksetError
 
@@ -120,3 +121,11 @@ def test_a_table_is_replaced_only_if_nothing_in_it_goes(logs, tmp_path, change, 
     assert import_matches(logs[1], out, force=True).matches == 1
     out.write_text(own)
     assert import_matches(logs, out).matches == 3 and out.read_text().startswith(own)
+
+
+def test_a_season_file_is_read_and_never_written_over(logs, tmp_path):
+    Season(season := tmp_path / "season.db").add(logs[:2])
+    assert import_matches([season, *logs], tmp_path / "all.csv").left_out == {"matches given twice": 2}
+    with pytest.raises(PicksetError, match="--force"):
+        import_matches([season, logs[2]], season)
+    assert Season(season).count() == 2

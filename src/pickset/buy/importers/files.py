@@ -27,6 +27,7 @@ from pickset.buy.ledger import settle
 from pickset.buy.records.account import Account, printable
 from pickset.buy.records.plays import Play
 from pickset.buy.table import reading as table
+from pickset.buy.table.season_file import read_season
 from pickset.errors import PicksetError
 
 _REFUSALS = {
@@ -117,6 +118,9 @@ class _Reader:
         elif kind == "demo":
             with _on_disk(stream, path) as copy:
                 self.settle(read_demo(copy, name))
+        elif kind == "season":
+            with _on_disk(stream, path) as copy:
+                self.reading.frames.append(read_season(copy))
         elif kind == "log":
             self.settle(read_log(stream, self.overrides))
         elif kind == "json":

@@ -15,6 +15,7 @@ from typing import IO, Any
 from pickset.buy.importers.log.lines import looks_like_a_log
 from pickset.buy.table import REQUIRED
 from pickset.buy.table.reading import PARQUET_MAGIC
+from pickset.buy.table.season_file import SQLITE_MAGIC
 from pickset.buy.table.spreadsheet import find_header
 from pickset.errors import PicksetError
 
@@ -41,6 +42,7 @@ _MAGIC = {
     b"PBDEMS2\0": "demo",
     b"HL2DEMO\0": "csgo demo",
     PARQUET_MAGIC: "table",
+    SQLITE_MAGIC: "season",
 }
 
 
