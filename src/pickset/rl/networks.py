@@ -16,7 +16,6 @@ from torch import Tensor, nn
 
 from pickset.rl.action_table import NOTHING
 from pickset.rl.frames import FrameEncoder
-from pickset.rl.products import offered_products
 from pickset.rl.settings import NetworkSettings
 
 _FEATURE_SIZE = 0.05
@@ -156,6 +155,8 @@ class QNetwork(nn.Module):
         if self.settings.head_layers:
             values = self.head(state[:, None] + offered(self.from_action(actions)))[..., 0]
         elif whole_table and len(table) > _DENSE * ids.shape[1] and state.is_cpu:
+            from pickset.rl.products import offered_products  # Numba is slow to import, and small tables need none
+
             values = state[:, :1] + offered_products(state[:, 1:], actions, known)
         elif whole_table:
             values = state[:, :1] + (state[:, 1:] @ actions.T).gather(1, known)
