@@ -52,5 +52,5 @@ def _search(code: int, start: np.ndarray, width: int) -> bool:
         kept = np.union1d(distinct[: width * 2 // 3], standing[: width // 3])
         beam = games.take(kept)
         idle = 0 if progress.max() > furthest else idle + 1
-        furthest = max(furthest, progress.max())
+        furthest = max(furthest, int(progress.max()))
     return False

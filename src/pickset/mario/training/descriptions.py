@@ -35,7 +35,7 @@ def learn_descriptions(env: MarioVectorEnv, snapshots: np.ndarray, seed: int) ->
     random = np.random.default_rng(seed)
     situations = random.permutation(snapshots)[:_SITUATIONS]
     for state in situations[::2]:  # snapshots are all on the ground: put half of them into a run or a jump
-        held = random.choice([RIGHT | B, RIGHT | A, RIGHT | A | B])
+        held = int(random.choice([RIGHT | B, RIGHT | A, RIGHT | A | B]))
         for _ in range(random.integers(2, 12)):
             env.console.step(state, held)
     buttons, _ = actions.describe(np.arange(actions.KINDS**2), 2)

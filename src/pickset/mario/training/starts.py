@@ -31,7 +31,7 @@ class Starts:
         if len(self._recent) == _RECENT and self.random.random() > _FRESH:
             return self._recent[self.random.integers(_RECENT)]
         difficulty = self.random.random() ** (1 / self._hardness)
-        self._recent.append(generate(self.random.integers(*TRAINING_SEEDS), difficulty).start(self._cartridge))
+        self._recent.append(generate(int(self.random.integers(*TRAINING_SEEDS)), difficulty).start(self._cartridge))
         return self._recent[-1]
 
     def mapped(self, count: int) -> tuple[np.ndarray, list[np.ndarray]]:

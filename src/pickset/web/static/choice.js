@@ -29,7 +29,7 @@ export function showChoices({ levels, lost, others, runs }) {
   agents = [...others, ...runs].filter((run) => run.playable);
   const names = ["", ...agents.map((run) => run.name)];
   if (names.join() !== [...agent.options].map((option) => option.value).join() || agent.disabled) {
-    agent.replaceChildren(...names.map((name) => new Option(name || "Shipped, to suit the level", name)));
+    agent.replaceChildren(...names.map((name) => new Option(name || "Shipped", name)));
     select(agent, kept.get("agent"));
   }
   if (!level.disabled) return;

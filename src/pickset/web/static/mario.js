@@ -41,6 +41,10 @@ function draw(state) {
   controls();
 }
 
+function drawPad(buttons) {
+  for (const key of byId("pad").children) key.classList.toggle("down", buttons & key.dataset.bit);
+}
+
 /** The first future is the one that he follows. `left` is the level's x at the screen's edge. */
 function drawFutures(futures, left) {
   overlay.reset();
@@ -70,7 +74,7 @@ async function show(own, state) {
     if (own !== game) return;
     screen.drawImage(images[at], 0, 0);
     drawFutures(state.futures, press.left);
-    for (const key of byId("pad").children) key.classList.toggle("down", press.buttons & key.dataset.bit);
+    drawPad(press.buttons);
     own.due += (press.frames * FRAME) / checked("speed");
     await sleep(own.due - performance.now());
   }
@@ -144,6 +148,7 @@ async function start(attempt) {
     Object.assign(byId("hint"), { hidden: !state.hint, textContent: state.hint });
     screen.drawImage(image, 0, 0);
     drawFutures([]);
+    drawPad(0);
     curtain(null);
     draw(state);
     setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches && !document.hidden);

@@ -3,13 +3,13 @@
 A foothold takes the plan and the row that is wanted, builds itself at `plan.x` and leaves `plan.floor` at its top.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from pickset.mario.levels.generator import parts
 from pickset.mario.levels.generator.parts import Enemy
 from pickset.mario.levels.generator.plan import Plan
 
-type Foothold = Callable[[Plan, int], None]
+type Weights = dict[Callable[[Plan, int], None], float]  # of footholds
 HIGHEST_JUMP = 4  # rows, from a standstill
 
 
@@ -19,7 +19,7 @@ def longest_jump(runway: int, rise: int) -> int:
     return max(1, level - max(rise - 1, 0) * 2 // 3 + max(-rise, 0) // 4)
 
 
-def cross(plan: Plan, footholds: Mapping[Foothold, float], count: int, floor: int = parts.GROUND) -> None:
+def cross(plan: Plan, footholds: Weights, count: int, floor: int = parts.GROUND) -> None:
     """Take the floor away for `count` footholds, and then go on at `floor`."""
     ceiling = min(plan.ceiling, 1)
     highest, lowest = (6, 9 if plan.kind == "castle" else 11) if ceiling else (3, 11)

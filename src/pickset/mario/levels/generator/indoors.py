@@ -73,7 +73,12 @@ def lava(plan: Plan) -> None:
         plan.walk(3)
     if plan.ceiling > 1:
         plan.runway = min(plan.runway, 2)  # the ceiling cuts the jump short
-    footholds = {crossings.blocks: 3, crossings.pillar: 1.5, crossings.lift: 1.5, crossings.pipe: 0.3}
+    footholds: crossings.Weights = {
+        crossings.blocks: 3,
+        crossings.pillar: 1.5,
+        crossings.lift: 1.5,
+        crossings.pipe: 0.3,
+    }
     crossings.cross(plan, footholds, plan.one_of(0, 0, 1, 2, 3, 4), plan.one_of(7, 8, 8, GROUND))
 
 

@@ -18,19 +18,19 @@ _SKIES = (0, 0, 0, 0, 0, 0, 5, 4, 6)  # day, snow and night
 
 
 def _chasm(plan: Plan) -> None:
-    footholds = {crossings.pillar: 3, crossings.blocks: 2, crossings.pipe: 1, crossings.lift: 1.5}
+    footholds: crossings.Weights = {crossings.pillar: 3, crossings.blocks: 2, crossings.pipe: 1, crossings.lift: 1.5}
     if not plan.ceiling and plan.style != parts.CANNONS:
         footholds[crossings.ledge] = 1
     crossings.cross(plan, footholds, plan.up_to(1, 4))
 
 
 def _treetops(plan: Plan) -> None:
-    footholds = {crossings.ledge: 6, crossings.lift: plan.one_of(1, 3, 6), crossings.blocks: 0.3}
+    footholds: crossings.Weights = {crossings.ledge: 6, crossings.lift: plan.one_of(1, 3, 6), crossings.blocks: 0.3}
     crossings.cross(plan, footholds, plan.between(5, 14))
 
 
 def _bridges(plan: Plan) -> None:
-    footholds = {crossings.bridge: 5, crossings.ledge: 1, crossings.pillar: 0.5, crossings.lift: 0.3}
+    footholds: crossings.Weights = {crossings.bridge: 5, crossings.ledge: 1, crossings.pillar: 0.5, crossings.lift: 0.3}
     crossings.cross(plan, footholds, plan.between(3, 8))
 
 
