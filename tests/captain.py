@@ -137,6 +137,7 @@ def _objections(case, answer, baskets):
             "grenades before armour": member.gun in RIFLES and not member.armour and cost(member.own, have) >= 650,
             "rich without a rifle": member.gun not in RIFLES and member.left >= (4500 if buying else 9000),
             "swaps a rifle for a worse gun": new_gun and new_gun not in RIFLES and RIFLES & set(have),
+            "a full buy without utility": answer.call == "full buy" and grenades < 2 and member.left >= 1000,
             "two guns at once": new_gun and any(gift.receiver == place for gift in answer.gifts),
             "keeps cash that is about to be lost": case.last_chance
             and (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pickset.buy.advise.answers import Gift
-from pickset.buy.advise.shelf import AWP, DROPS, KIT, NOTHING, SINGLE, stock
+from pickset.buy.advise.shelf import AWP, DROPS, KIT, NOTHING, SINGLE, WORN, stock
 from pickset.buy.catalogue import KEVLAR, NAMES, PRIMARY
 from pickset.buy.game.economy import TEAM
 from pickset.buy.question.posed import Question
@@ -71,7 +71,7 @@ class Planner:
         self._can_give = offered.any(-1)[:, None] & ~np.eye(len(team), dtype=bool)[..., None]
         self._sells_kit, self._kits = on_sale[:, KIT], sum(buyer.held[KIT] for buyer in team)
         self._best = {rifles: self._tabulate(rifles) for rifles in (False, True)}
-        self._vest = self.prices[KEVLAR] * np.array([buyer.armour * buyer.held[KEVLAR] <= 0.5 for buyer in team])
+        self._vest = self.prices[KEVLAR] * np.array([buyer.armour * buyer.held[KEVLAR] <= WORN for buyer in team])
         # Even a save buys armour for a gun that is already in hand.
         self._basics = self._vest * [buyer.held[PRIMARY].any() for buyer in team]
 
@@ -85,8 +85,12 @@ class Planner:
         )
         shared, gifts, kits = np.zeros((len(everyone), len(NAMES)), np.int8), [], self._kits
 
+        least = np.minimum(self._basics, budget)
+
         def given(players: np.ndarray, drop: np.ndarray, dollars: np.ndarray) -> np.ndarray:
-            return np.where(dollars >= 0, merit[players, drop, (dollars // _STEP).clip(0, merit.shape[2] - 1)], -np.inf)
+            return np.where(
+                dollars >= least[players], merit[players, drop, (dollars // _STEP).clip(0, merit.shape[2] - 1)], -np.inf
+            )
 
         while instruction.call != SAVE:
             now = given(everyone, receives, budget)

@@ -8,10 +8,8 @@ import numpy as np
 import torch
 
 from pickset.buy.advise.answers import Basket, Called, Gift
-from pickset.buy.advise.decision import Decision, decide
+from pickset.buy.advise.decision import decide
 from pickset.buy.advise.report import Report
-from pickset.buy.game.kinds import BUY_KINDS, buy_kind
-from pickset.buy.model import search
 from pickset.buy.model.store import Model, load_model
 from pickset.buy.question import Match, Player
 from pickset.buy.question.posed import pose
@@ -19,7 +17,6 @@ from pickset.compute import threads
 from pickset.runs.numbers import whole
 
 MAX_TOP = 20
-_WIDTH = 16
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +52,9 @@ def advise(
     report = Report(decision, explain=explain)
     return Advice(
         **report.called(),
-        advice=[report.basket(0, rank) for rank in range(min(top, len(decision.choices[0])))],
+        advice=[report.basket(0, rank) for rank in range(min(top, len(decision.ranked[0][0])))],
         gifts=[gift for gift in decision.plans[decision.call].gifts if gift.receiver == 0],
-        kinds=_kinds(model, decision),
+        kinds=decision.liking.kinds(),
     )
 
 
@@ -66,12 +63,3 @@ def check_ids(model: Model, players: Sequence[Player], match: Match) -> None:
     for player in players:
         if player.id and match.history is None:
             model.check_player(player.id)
-
-
-def _kinds(model: Model, decision: Decision) -> dict[str, float]:
-    question, first = decision.question, np.zeros(1, int)
-    gates, buyer = None if decision.gates is None else decision.gates[:, first], question.team[0]
-    paths = model.network.decode(decision.state[first], gates, question.wallets("none")[first], search.beam(_WIDTH))
-    kind = buy_kind(question.catalogue, question.pistol_round, buyer.held, paths.basket + buyer.bought)
-    shares = np.bincount(kind, paths.log_prob.double().softmax(0), len(BUY_KINDS))
-    return dict(zip(BUY_KINDS, shares.round(4).tolist(), strict=True))

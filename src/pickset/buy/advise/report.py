@@ -46,7 +46,7 @@ class Report:
     def basket(self, place: int, rank: int = 0) -> Basket:
         decision = self.decision
         question, plan, shelf = decision.question, decision.plans[decision.call], decision.planner.shelves[place]
-        buyer, row = question.team[place], decision.choices[place][rank]
+        buyer, (row, probability) = question.team[place], (part[rank] for part in decision.ranked[place])
         items = to_names(shelf.baskets[row] + plan.shared[place])
         cost = int(shelf.cost[row] + plan.shared[place] @ decision.planner.prices)
         left = buyer.cash - cost
@@ -58,7 +58,7 @@ class Report:
             items=items,
             cost=cost,
             cash_left=left,
-            probability=float(f"{decision.probability[place][rank]:.3g}"),
+            probability=float(f"{probability:.3g}"),
             kind=BUY_KINDS[PISTOL_ROUND if question.pistol_round else _KIND_OF_CALL[decision.call]],
             cash_after_loss=after_loss,
             command="; ".join(f"buy {_CONSOLE_NAMES.get(item, item)}" for item in items),

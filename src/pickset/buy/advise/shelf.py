@@ -16,6 +16,7 @@ from pickset.buy.table.rounds import after_buying
 AWP, KIT = INDEX["awp"], INDEX["defuser"]
 SINGLE = np.eye(len(NAMES) + 1, len(NAMES), dtype=np.int8)  # a row for each item; row -1 is nothing
 NOTHING = -1
+WORN = 0.5  # of its worth, at which kevlar needs buying again
 # The guns that one player buys for another come from these groups. An index into them says what a player receives.
 DROPS = np.array(
     [
@@ -81,6 +82,8 @@ def stock(buyer: Buyer, side: int, wallet: Wallet, likes: np.ndarray, *, sniper:
         SINGLE[guns + [NOTHING] * len(drops)][gun] + SINGLE[[NOTHING, KEVLAR, SUIT]][armour] + _GRENADES[side][grenades]
     )
     legal = wallet.can_buy(baskets[:, None])[:, 0]
+    if buyer.allowed[KEVLAR] and buyer.armour * held[KEVLAR] <= WORN:  # nobody buys a primary ahead of armour
+        legal &= (armour > 0) | ~baskets[:, PRIMARY].any(1)
     gun, armour, baskets = gun[legal], armour[legal], baskets[legal]
     received = SINGLE[np.where(receives == NOTHING, NOTHING, _DROPPED[receives])][gun]
     carried, cost = after_buying(held[None].astype(np.int8), baskets + received), baskets @ wallet.prices[0]
