@@ -95,7 +95,9 @@ def _read_table(path: Path) -> list[Row] | None:
 
 
 def _loss(path: Path) -> str | None:
-    return "what it holds, which is not a sweep's table" if _read_table(path) is None else None
+    if _read_table(path) is None:
+        return f"what it holds: it is not UTF-8 with commas between and a first line that names {', '.join(_COLUMNS)}"
+    return None
 
 
 def _merged(earlier: list[Row], rows: list[Row]) -> list[Row]:
