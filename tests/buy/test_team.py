@@ -26,7 +26,7 @@ def test_every_wallet_in_a_plan_is_legal(side, data, match):
         assert not broken_rules(kept, side, player.money, player.have, player.damaged)
         assert 0 <= basket.cash_left == player.money - cost(basket.items, player.have, player.damaged)
         received = [gift for gift in plan.gifts if gift.receiver == place]
-        assert not received or (len(received) == 1 and not set(PRIMARIES) & set(basket.items))
+        assert not received or (len(received) == 1 and not set(PRIMARIES) & set(kept))
     assert all(ITEMS[gift.item].side in (None, side) for gift in plan.gifts)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pickset.buy.advise.plans import Plan, Planner
+from pickset.buy.catalogue import GRENADE
 from pickset.buy.game.kinds import BUY_KINDS, buy_kind
 from pickset.buy.game.legality import Gifts
 from pickset.buy.model import search
@@ -14,6 +15,7 @@ from pickset.buy.model.outcomes import carry_logits
 from pickset.buy.model.store import Model
 from pickset.buy.question.posed import Question
 from pickset.buy.strategy import gear
+from pickset.buy.strategy.calls import FULL_BUY
 
 _AS_GOOD = 0.15  # a basket is as good as the planned one if it is at least level by this share of the fits
 _TRIFLE = 60  # firepower, less than any item adds
@@ -59,8 +61,10 @@ class Liking:
     def _as_good(self, planner: Planner, plan: Plan, place: int) -> np.ndarray:
         """The best liked of the choices that fit the plan, and that the odds cannot tell from the planned one."""
         shelf, planned = planner.shelves[place], plan.choice[place]
-        fits = planner.open_to(place, rifles=plan.rifles) & (shelf.receives == shelf.receives[planned])
+        fits = planner.open_to(place, rifles=plan.instruction.rifles) & (shelf.receives == shelf.receives[planned])
         fits &= (shelf.cost <= plan.budget[place]) & (shelf.cost > shelf.cost[planned] - _SMALL_CHANGE)
+        if plan.instruction.call == FULL_BUY:  # with cash in the bank, no grenade is given up for anything
+            fits &= shelf.carried[:, GRENADE].sum(1) >= shelf.carried[planned, GRENADE].sum()
         no_lesser_gun = (shelf.features >= shelf.features[planned])[:, gear.PRIMARIES].all(1)
         rows = np.flatnonzero(fits & no_lesser_gun)
         merit = shelf.merit(planner.odds, slice(None), rows)

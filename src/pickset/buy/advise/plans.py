@@ -50,7 +50,7 @@ class Plan:
     budget: np.ndarray  # what that choice may cost
     shared: np.ndarray  # (P, items): what each buys besides, for the team
     gifts: list[Gift]
-    rifles: bool
+    instruction: Instruction
 
 
 class Planner:
@@ -99,7 +99,7 @@ class Planner:
             # Whoever is handed a gun buys armour for it, even out of the cash that they were to keep.
             armed = np.maximum(budget, np.minimum(self._vest, self.cash - shared @ self.prices))
             gained = given(everyone[:, None], np.arange(len(DROPS)), armed[:, None]) - now[:, None]
-            free = self._can_give & (receives == NOTHING)[:, None] & (receives[giver] == NOTHING)
+            free = self._can_give & (receives == NOTHING)[:, None]
             drops = np.where(free, gained - lost - _WORTH_A_DROP, -np.inf) + 1e-4 * budget[giver]
             kit = self._kit_worth(kits) + given(everyone, receives, budget - self.prices[KIT]) - now
             kit = np.where(self._sells_kit & (shared[:, KIT] == 0), kit, -np.inf) + 1e-4 * budget
@@ -114,7 +114,7 @@ class Planner:
             shared[buyer, item] += 1
             budget[buyer] -= self.prices[item]
         picked = choice[everyone, receives, (budget // _STEP).clip(max=merit.shape[2] - 1)]
-        return Plan(choice=picked, budget=budget, shared=shared, gifts=gifts, rifles=instruction.rifles)
+        return Plan(choice=picked, budget=budget, shared=shared, gifts=gifts, instruction=instruction)
 
     def totals(self, plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What each player spends (P,), carries (P, items) and has in features (P, features)."""

@@ -33,7 +33,7 @@ def about_call(options: list[Option], question: Question, *, last_chance: bool) 
         return f"{name}: it is a near tie with a {other.call} ({odds}), and {usual}."
     if call.behind:
         return f"{name}, as you called, though a {other.call} is better: {odds}."
-    tie = ", which is a near tie" * call.near_tie
+    tie = " (a near tie)" * call.near_tie
     if call.spent > other.spent:
         return (
             f"{name}: compared with a {other.call}, it lifts this round from {other_round} to {this_round}, "
@@ -51,7 +51,7 @@ def about_loadout(held: np.ndarray, carried: np.ndarray, place: int, gifts: list
         if gift.receiver == place:
             sentence = f"Player {gift.giver + 1} drops you the {ITEMS[gift.item].title}; you go in {armour}."
     given = [f"the {ITEMS[gift.item].title} for player {gift.receiver + 1}" for gift in gifts if gift.giver == place]
-    return f"{sentence} Drop {', and '.join(given)}." if given else sentence
+    return f"{sentence} Drop {', then '.join(given)}." if given else sentence
 
 
 def about_next_round(question: Question, left: int, after_loss: int | None, *, losses_known: bool) -> str:
