@@ -64,7 +64,7 @@ def main(server, runs):
     for title, observer in (("1 player", False), ("10", True)):
         timed(title, "POST", "/feed", json=next(buying_posts(random.Random(0), observer)))
     for count in (4, 40):
-        timed(f"{count} items", "PUT", "/api/live/loadouts", json={"T": NAMES[:count]})
+        timed(f"{count} items", "PATCH", "/api/loadout", json={"side": "T", "guns": dict.fromkeys(NAMES[:count], True)})
 
     timed("first call, which starts a worker", "POST", "/api/review/prepare", 1)
     logs = [played_match(24, first_account=100 * at).bytes() for at in range(1, 11)]

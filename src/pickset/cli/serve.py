@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pickset.cli.buy_options import CatalogueFile, ModelFolder, overrides
+from pickset.cli.buy_season import SeasonFile
 from pickset.cli.common import group
 
 app = group()
@@ -20,6 +21,7 @@ def serve(
     catalogue: CatalogueFile = None,
     rom: Annotated[Path | None, typer.Option(metavar="PATH", help="super-mario-bros.nes, if not installed.")] = None,
     token: Annotated[str | None, typer.Option(help="The feed's token, for a cfg that was written elsewhere.")] = None,
+    season: SeasonFile = None,
 ) -> None:
     """Serve the buy advisor, live advice, match review and Mario.
 
@@ -32,5 +34,14 @@ def serve(
     if runs and not runs.is_dir():
         raise PicksetError(f"{runs} is not a folder. Give the folder that holds your training runs.")
     port = Settings.port if port is None else port
-    settings = Settings(host, port, token, model, overrides(catalogue), runs or Settings.runs, rom)
+    settings = Settings(
+        host=host,
+        port=port,
+        token=token,
+        model=model,
+        overrides=overrides(catalogue),
+        runs=runs or Settings.runs,
+        rom=rom,
+        season=season,
+    )
     serve(settings, lambda address: typer.echo(f"pickset is at {address} (Ctrl-C stops it)"))

@@ -4,14 +4,13 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import APIRouter, Request, Response
 
 from pickset.buy.advise import advise
 from pickset.buy.game.economy import TEAM
-from pickset.buy.game.limits import MAX_ROUND
 from pickset.buy.model.store import Model
 from pickset.buy.question import Match, Player
 from pickset.buy.team import advise_team
@@ -20,7 +19,7 @@ from pickset.web.settings import Settings
 
 Text = Annotated[str, msgspec.Meta(max_length=1000)]
 Items = Text | Annotated[list[Text], msgspec.Meta(max_length=100)]
-Count = Annotated[int, msgspec.Meta(ge=-MAX_ROUND, le=10 * MAX_ROUND)]  # wide, so that `Match` words the usual faults
+Number = Any  # as typed, so that it is advice and not the parser that words a fault
 
 
 class _Player(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,6 +28,8 @@ class _Player(msgspec.Struct, forbid_unknown_fields=True):
     bought: Items = ""
     allow: Items | None = None
     damaged: bool = False
+    armour: Number = None
+    role: Text | None = None
 
     def asked(self) -> Player:
         return Player(**msgspec.structs.asdict(self))
@@ -39,9 +40,11 @@ class _Question(msgspec.Struct, forbid_unknown_fields=True):
     player: _Player
     mates: Annotated[list[_Player], msgspec.Meta(max_length=TEAM - 1)] = []
     enemies: Annotated[list[_Player], msgspec.Meta(max_length=TEAM)] = []
-    round: Count | None = None
-    score: tuple[Count, Count] | None = None
-    losses: Count | None = None
+    round: Number = None
+    score: tuple[Number, Number] | None = None
+    losses: Number = None
+    enemy_losses: Number = None
+    call: Text | None = None
     game: Text = "cs2"
     top: int = 3
 
@@ -50,9 +53,11 @@ def routes(settings: Settings, model: Model, thread: Executor) -> APIRouter:
     router = APIRouter(prefix="/api")
 
     async def answer(question: _Question, ask: Callable) -> Response:
-        match = Match(question.round, question.score, question.losses, game=question.game, overrides=settings.overrides)
+        facts = {name: getattr(question, name) for name in ("round", "score", "losses", "enemy_losses", "game")}
+        match = Match(**facts, overrides=settings.overrides)
         enemies = [enemy.asked() for enemy in question.enemies]
-        return reply(await asyncio.wrap_future(thread.submit(ask, enemies=enemies, match=match, model=model)))
+        asked = thread.submit(ask, enemies=enemies, match=match, model=model, call=question.call)
+        return reply(await asyncio.wrap_future(asked))
 
     @router.post("/advise")
     async def for_player(request: Request) -> Response:

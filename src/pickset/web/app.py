@@ -18,7 +18,7 @@ from pickset.buy.catalogue import ITEMS
 from pickset.buy.model.store import load_model
 from pickset.buy.question import Player
 from pickset.errors import PicksetError
-from pickset.web import advisor, live, mario, review
+from pickset.web import advisor, live, mario, preferences, review
 from pickset.web.bodies import refusal
 from pickset.web.guard import Guard
 from pickset.web.pages import STATIC, render
@@ -56,6 +56,7 @@ def create_app(settings: Settings) -> FastAPI:
     for kind in (PicksetError, HTTPException, RequestValidationError, ClientDisconnect, OSError):
         app.add_exception_handler(kind, _refuse)
     app.include_router(live.routes(feed))
+    app.include_router(preferences.routes(feed.refresh))
     app.include_router(advisor.routes(settings, model, thread))
     app.include_router(review.routes(settings, reviewer, feed.turn))
     app.include_router(mario.routes(settings, player))
@@ -76,8 +77,10 @@ def _showing(html: str) -> Callable:
     return show
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
+        if error.status_code in (404, 405) and "text/html" in request.headers.get("accept", ""):
+            return HTMLResponse(render("missing.html", page="missing"), 404)
         return refusal(error.status_code, error.detail)
     if isinstance(error, RequestValidationError):
         return refusal(400, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()))

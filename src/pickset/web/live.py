@@ -8,21 +8,29 @@ from concurrent.futures import Executor
 from dataclasses import asdict, replace
 from typing import Any
 
+import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from pickset.buy.game.spelling import parse_items, parse_side
+from pickset.buy.game.spelling import parse_side
 from pickset.buy.live import config
 from pickset.buy.live.advice import LiveAdvisor
 from pickset.buy.live.feed import read_post, read_token
+from pickset.buy.live.preferences import Preferences, read_preferences
 from pickset.buy.live.tracker import Situation, Tracker
 from pickset.buy.model.store import Model
 from pickset.errors import PicksetError
-from pickset.web.advisor import Items
+from pickset.web.advisor import Text
 from pickset.web.bodies import read_bytes, read_json, reply
 from pickset.web.settings import Settings
 
 SILENCE_SECONDS = 45  # the cfg asks for a heartbeat every 5, and other cfgs every 30
 _LONGEST_WAIT = 20
+_UNREADABLE = "The game is sending posts that pickset cannot read. The terminal of `pickset serve` says why."
+
+
+class _Call(msgspec.Struct, forbid_unknown_fields=True):
+    side: Text
+    call: Text | None  # None leaves it to the odds again
 
 
 class Feed:
@@ -31,9 +39,10 @@ class Feed:
     def __init__(self, settings: Settings, model: Model, thread: Executor) -> None:
         self._token, self._thread = settings.token, thread
         self._tracker, self._advisor = Tracker(settings.overrides), LiveAdvisor(model)
-        self._loadouts: dict[str, list[str]] = {}
+        self._calls: dict[str, str] = {}  # the user's own, by side, for this buy
+        self._calls_for: object = None
         self._heard: float | None = None
-        self._refused = self._stopped = False
+        self._refused = self._unreadable = self._stopped = False
         self._due, self._published = asyncio.Event(), asyncio.Event()
         self.turn = asyncio.Lock()  # held while advice is worked out; bulk work queues for it, a piece at a time
         self._view = self._describe(Situation("waiting"))
@@ -44,11 +53,21 @@ class Feed:
         self._refused = not config.is_token(read_token(body), self._token)
         if self._refused:
             raise HTTPException(403, "The post lacks the token. Run `pickset buy live-config` and restart the game.")
-        self._tracker.update(read_post(body))
-        self._heard = time.monotonic()
+        try:
+            post = read_post(body)
+        except PicksetError as error:
+            if not self._unreadable:
+                logging.getLogger(__name__).warning("%s", error)
+            self._unreadable = True
+            raise
+        self._tracker.update(post)
+        self._heard, self._unreadable = time.monotonic(), False
 
-    def hold_to(self, loadouts: dict[str, list[str]]) -> None:
-        self._loadouts = loadouts
+    def overrule(self, side: str, call: str | None) -> None:
+        self._calls = {other: kept for other, kept in (self._calls | {side: call}).items() if kept}
+        self.refresh()
+
+    def refresh(self) -> None:
         self._due.set()
 
     async def view(self, after: int | None) -> dict[str, Any]:
@@ -83,10 +102,16 @@ class Feed:
             return self._describe(Situation("waiting"))
         situation = self._tracker.situation()
         view = self._describe(situation)
+        if self._calls_for != (now := (situation.map, situation.round)):
+            self._calls, self._calls_for = {}, now
         if situation.buyers:
-            view["teams"] = await asyncio.wrap_future(
-                self._thread.submit(self._advisor.advise, situation, self._loadouts)
-            )
+            try:
+                wanted = read_preferences()
+            except PicksetError as error:  # advice with every gun on sale is better than none
+                wanted, view["error"] = Preferences(), str(error)
+            ask = self._advisor.advise
+            asked = self._thread.submit(ask, situation, wanted.on_sale(), roles=wanted.roles, calls=self._calls)
+            view |= {"calls": self._calls, "lacking": wanted.lacking, "teams": await asyncio.wrap_future(asked)}
         return view
 
     def _describe(self, situation: Situation) -> dict[str, Any]:
@@ -94,7 +119,7 @@ class Feed:
         del view["buyers"]
         if situation.status == "waiting":
             view |= {"configured": bool(self._token or config.stored_digest()), "refused": self._refused}
-        return view
+        return view | ({"error": _UNREADABLE} if self._unreadable else {})
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:
@@ -115,10 +140,10 @@ def routes(feed: Feed) -> APIRouter:
     async def show(after: int | None = None) -> Response:
         return reply(await feed.view(after))
 
-    @router.put("/api/live/loadouts")
-    async def set_loadouts(request: Request) -> Response:
-        given = await read_json(request, dict[str, Items])
-        feed.hold_to({parse_side(side): parse_items(items) for side, items in given.items()})
+    @router.put("/api/live/call")
+    async def overrule(request: Request) -> Response:
+        given = await read_json(request, _Call)
+        feed.overrule(parse_side(given.side), given.call)
         return reply({})
 
     return router

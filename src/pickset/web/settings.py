@@ -16,3 +16,4 @@ class Settings:
     overrides: Overrides | None = None
     runs: Path = Path("runs")
     rom: Path | None = None
+    season: Path | None = None

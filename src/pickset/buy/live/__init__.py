@@ -1,4 +1,4 @@
 """Advice during a match, from the game's own Game State Integration feed and nothing else.
 
-`config` sets the game up, `feed` reads a post, `tracker` follows the match, and `advice` asks the model.
+`config` sets the game up, `feed` reads a post, `tracker` follows the match, and `advice` asks what to buy.
 """

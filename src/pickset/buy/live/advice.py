@@ -1,28 +1,67 @@
-"""Ask the model about whoever the feed shows buying."""
+"""Advise whoever the feed shows buying, from what they hold and can pay now."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import batched
 from typing import Any
 
-from pickset.buy.advise import Basket, Gift, advise
+from pickset.buy.advise import Advice, Basket, Gift, advise
+from pickset.buy.advise.answers import Called
+from pickset.buy.catalogue import Catalogue, load_catalogue
+from pickset.buy.game.economy import TEAM
+from pickset.buy.live.buyer import Shopper
+from pickset.buy.live.drops import Drop, Drops
+from pickset.buy.live.questions import as_player, with_purchases, within_rules
 from pickset.buy.live.tracker import Buyers, Situation
 from pickset.buy.model.store import Model
-from pickset.buy.team import advise_team
+from pickset.buy.question import Player
+from pickset.buy.records.plays import OTHER_SIDE
+from pickset.buy.team import TeamAdvice, advise_team
+from pickset.errors import PicksetError
+
+_OTHER_FORMAT = (
+    "This score is not one of a usual match, so the advice is for a round in mid-half. "
+    "Give this server's rules to `pickset serve --catalogue`."
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PlayerAdvice:
+    id: str
     name: str
+    role: str | None
     cash: int
     items: list[str]  # in hand
+    armour: int
     advice: list[Basket]  # still to buy, best first
 
 
-@dataclass(frozen=True)
-class SideAdvice:
+@dataclass(frozen=True, kw_only=True)
+class SideAdvice(Called):
     side: str
     players: list[PlayerAdvice]
-    gifts: list[Gift]
+    gifts: list[Gift]  # still to buy, and so in the giver's basket
+    bought_gifts: list[Gift]  # paid for, and not yet in the receiver's hands
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Asked:
+    buyers: Buyers
+    observer: bool
+    allow: Sequence[str] | None
+    roles: Mapping[str, str]
+    call: str | None
+
+
+@dataclass
+class _Buy:
+    """What one side has been told in one round."""
+
+    asked: _Asked | None = None
+    advice: SideAdvice | None = None
+    drops: Drops = field(default_factory=Drops)
 
 
 class LiveAdvisor:
@@ -30,27 +69,120 @@ class LiveAdvisor:
 
     def __init__(self, model: Model | None = None) -> None:
         self._model = model
-        self._last: dict[str, tuple[object, SideAdvice]] = {}
+        self._round: object = None
+        self._buys: dict[str, _Buy] = {}
 
-    def advise(self, situation: Situation, loadouts: Mapping[str, Sequence[str]] | None = None) -> list[SideAdvice]:
-        """Three baskets for a playing client, held to its side's entry in `loadouts`; a plan a team for an observer."""
+    def advise(
+        self,
+        situation: Situation,
+        loadouts: Mapping[str, Sequence[str]] | None = None,
+        *,
+        roles: Mapping[str, str] | None = None,
+        calls: Mapping[str, str] | None = None,
+    ) -> list[SideAdvice]:
+        """A call for each side in view, with up to three baskets for a playing client and one each for an observer.
+
+        `loadouts` has the items on sale to each side, and `calls` overrule the odds by side. `roles` go by player id.
+        """
+        if self._round != (now := (situation.map, situation.round, situation.observer)):
+            self._round, self._buys = now, {}
         found = []
         for buyers in situation.buyers:
-            allow = (loadouts or {}).get(buyers.side)
-            question = buyers, situation.observer, allow
-            if buyers.side not in self._last or self._last[buyers.side][0] != question:
-                self._last[buyers.side] = question, self._ask(*question)
-            found.append(self._last[buyers.side][1])
+            buy = self._buys.setdefault(buyers.side, _Buy())
+            asked = _Asked(
+                buyers=buyers,
+                observer=situation.observer,
+                allow=(loadouts or {}).get(buyers.side),
+                roles=dict(roles or {}),
+                call=(calls or {}).get(buyers.side),
+            )
+            if buy.advice is None or asked != buy.asked:
+                buy.advice, buy.asked = self._advise(asked, buy), asked
+            found.append(buy.advice)
         return found
 
-    def _ask(self, buyers: Buyers, observer: bool, allow: Sequence[str] | None) -> SideAdvice:
-        team = [shopper.player for shopper in buyers.shoppers]
-        options: dict[str, Any] = {"match": buyers.match, "model": self._model, "explain": False}
-        if observer:
-            plan = advise_team(buyers.side, team, enemies=buyers.enemies, **options)
-            advice, gifts = [[basket] for basket in plan.players], plan.gifts
-        else:
-            own = advise(buyers.side, replace(team[0], allow=allow), **options)
-            advice, gifts = [own.advice], []
-        pairs = zip(buyers.shoppers, advice, strict=True)
-        return SideAdvice(buyers.side, [PlayerAdvice(s.name, s.cash, s.items, baskets) for s, baskets in pairs], gifts)
+    def _advise(self, asked: _Asked, buy: _Buy) -> SideAdvice:
+        buyers, match = asked.buyers, asked.buyers.match
+        shop, ids = load_catalogue(match.game, match.date, match.overrides), [one.id for one in buyers.shoppers]
+        team = list(buy.drops.follow(dict(zip(ids, buyers.shoppers, strict=True)), shop).values())
+        under_way = any(sorted(one.items) != sorted(one.start_items) for one in team)
+        overruled = buy.asked and buy.asked.call
+        call = asked.call or (buy.advice.call if buy.advice and under_way and not overruled else None)
+
+        # A plan is for five. Any more follow the same call, in plans of their own.
+        first, *more = batched(team, TEAM, strict=False)
+        plans = [self._plan(asked, first, shop, call, insist=bool(asked.call))]
+        plans += [self._plan(asked, group, shop, plans[0].call, insist=True) for group in more]
+        choices = [baskets for plan in plans for baskets in _choices(plan)]
+        gifts = [
+            Gift(gift.item, TEAM * at + gift.giver, TEAM * at + gift.receiver)
+            for at, plan in enumerate(plans)
+            for gift in plan.gifts
+        ]
+        buy.drops.plan(
+            [Drop(item=gift.item, giver=ids[gift.giver], receiver=ids[gift.receiver]) for gift in gifts],
+            {who: baskets[0].items for who, baskets in zip(ids, choices, strict=True)},
+        )
+        called = _under_same_name(plans[0], buy.advice) if buy.advice and call == buy.advice.call else plans[0]
+        return SideAdvice(
+            call=called.call,
+            reason=called.reason,
+            options=called.options,
+            enemy=called.enemy,
+            side=buyers.side,
+            players=[_for_player(*pair, asked.roles) for pair in zip(buyers.shoppers, choices, strict=True)],
+            gifts=gifts,
+            bought_gifts=[Gift(d.item, ids.index(d.giver), ids.index(d.receiver)) for d in buy.drops.bought],
+            notes=[f"{name} has no cash or gear, and is taken for a coach." for name in buyers.coaches]
+            + [_OTHER_FORMAT] * (within_rules(match, shop.rules).round is None),
+        )
+
+    def _plan(
+        self, asked: _Asked, team: Sequence[Shopper], shop: Catalogue, call: str | None, *, insist: bool
+    ) -> Advice | TeamAdvice:
+        """The advice for what is in hand. If that is not `call`, then `call` holds for as long as it is a fair one."""
+        side, buyers = asked.buyers.side, asked.buyers
+        facts: dict[str, Any] = {
+            "enemies": [as_player(enemy, OTHER_SIDE[side], shop) for enemy in buyers.enemies[:TEAM]],
+            "match": within_rules(buyers.match, shop.rules),
+            "model": self._model,
+            "explain": False,
+        }
+
+        def ask(players: list[Player], call: str | None = None) -> Advice | TeamAdvice:
+            if asked.observer:
+                return advise_team(side, players, call=call, **facts)
+            return advise(side, players[0], call=call, **facts)
+
+        players = [replace(as_player(one, side, shop), allow=asked.allow, role=asked.roles.get(one.id)) for one in team]
+        fresh = ask(players)
+        if call not in (None, fresh.call):
+            with contextlib.suppress(PicksetError):  # what has been bought rules that call out
+                kept = ask([with_purchases(*pair, side, shop) for pair in zip(players, team, strict=True)], call)
+                if insist or kept.options[0].near_tie or not kept.options[0].behind:
+                    return kept
+        return fresh
+
+
+def _under_same_name(now: Called, before: Called) -> Called:
+    """Spending everything is a force or a full buy by what it comes to, which one cheaper grenade can tip."""
+    if {now.call, before.call} != {"force", "full buy"} or any(one.call == before.call for one in now.options):
+        return now
+    options = [replace(now.options[0], call=before.call), *now.options[1:]]
+    return replace(now, call=before.call, reason=before.reason, options=options)
+
+
+def _choices(plan: Advice | TeamAdvice) -> list[list[Basket]]:
+    return [plan.advice] if isinstance(plan, Advice) else [[basket] for basket in plan.players]
+
+
+def _for_player(shopper: Shopper, baskets: list[Basket], roles: Mapping[str, str]) -> PlayerAdvice:
+    return PlayerAdvice(
+        id=shopper.id,
+        name=shopper.name,
+        role=roles.get(shopper.id),
+        cash=shopper.cash,
+        items=shopper.items,
+        armour=shopper.armour,
+        advice=[replace(basket, cash_left=shopper.cash - basket.cost) for basket in baskets],  # cash may have been cut
+    )

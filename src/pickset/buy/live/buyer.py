@@ -2,39 +2,58 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from pickset.buy.catalogue import DEFAULT_PISTOL, SIDES, Catalogue, to_counts
-from pickset.buy.game.legality import open_wallets
+from pickset.buy.catalogue import DEFAULT_PISTOL
 from pickset.buy.live.feed import Person, State
-from pickset.buy.question import Player
 from pickset.buy.records.plays import SLOT, Turn
 
-_ISSUED = Counter([*DEFAULT_PISTOL.values(), "hkp2000"])
-_ARMOUR = Counter(["kevlar", "helmet"])
+ISSUED = Counter([*DEFAULT_PISTOL.values(), "hkp2000"])
 
 
-@dataclass
-class Purse:
-    turn: Turn  # `money` and `start_items` are as first seen in freeze time
-    opening: State
+@dataclass(frozen=True, kw_only=True)
+class Shopper:
+    """A player as one post shows them."""
+
+    id: str
+    name: str
+    cash: int
+    items: list[str]  # in hand
+    armour: int  # points
+    start_items: list[str]  # in hand when first seen this round
+
+    @property
+    def primary(self) -> str | None:
+        return next((item for item in self.items if SLOT[item] == "primary"), None)
+
+    def holding(self, primary: str | None) -> Shopper:
+        others = [item for item in self.items if SLOT[item] != "primary"]
+        return replace(self, items=[primary, *others] if primary else others)
+
+
+@dataclass(kw_only=True)
+class PlayerRound:
+    turn: Turn  # `money` and `start_items` are as first seen
     state: State  # when last seen buying
     items: Counter[str]
-    from_start: bool  # nothing had been bought when the player was first seen
     first_score: int | None
+    from_start: bool  # nothing had been bought when the player was first seen
     to_end: bool = False  # the player was still being seen when freeze time ended
     thrown: Counter[str] = field(default_factory=Counter)
 
     @classmethod
-    def open(cls, player: str, person: Person, last_held: Sequence[str]) -> Purse:
+    def open(cls, player: str, person: Person, last_held: Sequence[str], *, frozen: bool) -> PlayerRound:
         """`last_held` is the inventory at the last sight of this player, before this round."""
         assert person.state is not None
-        items = person.items()
-        turn = Turn(player, person.name, person.team, person.state.money, items, 0, items, points=None, died=None)
-        nothing_new = not Counter(items) - Counter(last_held) - _ISSUED
-        return cls(turn, person.state, person.state, Counter(items), nothing_new, person.match_stats.score)
+        items, money = person.items(), person.state.money
+        turn = Turn(player, person.name, person.team, money=money, start_items=items, spent=0, points=None, died=None)
+        return cls(
+            turn=turn,
+            state=person.state,
+            items=Counter(items),
+            first_score=person.match_stats.score,
+            from_start=frozen and not Counter(items) - Counter(last_held) - ISSUED,
+        )
 
     def follow_buying(self, person: Person, *, frozen: bool) -> None:
         assert person.state is not None and self.turn.spent is not None and self.turn.money is not None
@@ -57,29 +76,21 @@ class Purse:
         if self.first_score is not None and person.match_stats.score is not None:
             self.turn.points = person.match_stats.score - self.first_score
 
-    def as_it_began(self) -> Player:
-        return Player(self.opening.money, tuple(self.turn.start_items), id=self.turn.player)
-
-    def as_it_stands(self, basket: Sequence[str] | None, shop: Catalogue) -> Player:
-        """The player as the model must be asked about them, given the `basket` that accounts for their spending.
-
-        Whatever the basket, `money` less `bought` is the cash in hand and `have` plus `bought` is the inventory, so
-        advice is legal. Gifts, given or received, and spending that no basket explains count as part of the start.
-        """
-        carried, began = Counter(self.turn.carried), Counter(self.turn.start_items)
-        bought = Counter(basket) & (carried - _ARMOUR)
-        have, armour = carried - bought, self.state.armor
-        if worn := [item for item in basket or () if item in ("kevlar", "assaultsuit")]:
-            bought, have, armour = bought + Counter(worn), (have - _ARMOUR) + (began & _ARMOUR), self.opening.armor
-        damaged = 0 < armour < 100
-        shopper = (
-            np.zeros(1, int),
-            np.array([SIDES.index(self.turn.side)]),
-            np.zeros(1),
-            to_counts(have.elements())[None],
+    def shopper(self) -> Shopper:
+        return Shopper(
+            id=self.turn.player,
+            name=self.turn.name,
+            cash=self.state.money,
+            items=list(self.items.elements()),
+            armour=self.state.armor,
+            start_items=self.turn.start_items,
         )
-        cost = open_wallets([shop], *shopper, gifts="none", damaged=np.array([damaged])).cost(
-            to_counts(bought.elements())
+
+    def as_seen(self) -> Turn:
+        """The turn, with whatever the feed did not show whole left unknown."""
+        return replace(
+            self.turn,
+            money=self.turn.money if self.from_start else None,
+            spent=self.turn.spent if self.from_start and self.to_end else None,
+            carried=self.turn.carried if self.to_end else None,
         )
-        held, paid_for = tuple(sorted(have.elements())), tuple(sorted(bought.elements()))
-        return Player(self.state.money + int(cost[0]), held, paid_for, damaged=damaged, id=self.turn.player)

@@ -14,6 +14,8 @@ import platformdirs
 
 from pickset.errors import PicksetError
 from pickset.runs.files import write_whole
+from pickset.runs.numbers import whole
+from pickset.runs.outputs import writing
 
 PORT = 8730
 ROUTE = "/feed"
@@ -22,7 +24,8 @@ FORMAT = 1
 _IN_LIBRARY = "steamapps/common/Counter-Strike Global Offensive/game/csgo/cfg"
 # The game sends the allplayers parts only to observers. Positions are not asked for.
 _PARTS = (
-    *("provider", "map", "round", "player_id", "player_state", "player_weapons", "player_match_stats"),
+    *("provider", "map", "map_round_wins", "round"),
+    *("player_id", "player_state", "player_weapons", "player_match_stats"),
     *("allplayers_id", "allplayers_state", "allplayers_weapons", "allplayers_match_stats"),
 )
 _TEXT = """"pickset"
@@ -49,11 +52,15 @@ class _Stored(msgspec.Struct):
     token_sha256: str
 
 
-def write_config(out: Path | str | None = None, *, host: str = "127.0.0.1", port: int = PORT) -> Path:
+def write_config(
+    out: Path | str | None = None, *, host: str = "127.0.0.1", port: int = PORT, force: bool = False
+) -> Path:
     """Write the cfg with a fresh token, which replaces any earlier one, and return its path.
 
     `out` is the game's cfg folder or a .cfg file. By default the folder is found through Steam's libraries.
+    A cfg that holds anything but what this function writes is replaced only with `force`.
     """
+    port = whole("The port", port, 1, 65535)
     if not re.fullmatch(r"[\w.:-]+", host, re.ASCII):
         raise PicksetError(f"{host!r} is not a host. Give a name or an IP address, such as 192.168.1.20.")
     path = find_cfg_folder() if out is None else Path(out)
@@ -62,17 +69,32 @@ def write_config(out: Path | str | None = None, *, host: str = "127.0.0.1", port
     elif not path.name.startswith("gamestate_integration_"):
         raise PicksetError(f"The game would not read {path.name}. Give its folder, or name it {FILE_NAME}.")
     token, parts = secrets.token_hex(16), "\n".join(f'        "{part}" "1"' for part in _PARTS)
-    write_whole(path, _TEXT.format(uri=address(host, port) + ROUTE, token=token, parts=parts).encode())
+    with writing(path, "buy live-config", force=force, loss=_own_settings) as scratch:
+        scratch.write_bytes(_TEXT.format(uri=address(host, port) + ROUTE, token=token, parts=parts).encode())
     write_whole(token_file(), msgspec.json.encode(_Stored(FORMAT, _digest(token))))
     return path
+
+
+def _own_settings(path: Path) -> str | None:
+    """What a cfg has besides the address, the token and the parts that any version of pickset writes."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        text = file.read(10 * len(_TEXT))
+    text = re.sub(rf'(?<="uri" ")http://\S+{ROUTE}(?=")|(?<="token" ")[0-9a-f]{{32}}(?=")', "", text)
+    text = re.sub(rf'"({"|".join(_PARTS)})" "1"', "", text)
+    blank = _TEXT.format(uri="", token="", parts="")
+    return None if text.split() == blank.split() else "settings that pickset did not write"
 
 
 def address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
+def settings_folder() -> Path:
+    return Path(os.environ.get("PICKSET_CONFIG") or platformdirs.user_config_dir("pickset"))
+
+
 def token_file() -> Path:
-    return Path(os.environ.get("PICKSET_CONFIG") or platformdirs.user_config_dir("pickset")) / "feed.json"
+    return settings_folder() / "feed.json"
 
 
 def is_token(given: str, token: str | None = None) -> bool:

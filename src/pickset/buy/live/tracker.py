@@ -1,16 +1,16 @@
 """Follow a match through the feed's posts, and say who is buying now and what came before."""
 
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from pickset.buy.catalogue import SIDES, Catalogue, Overrides, load_catalogue, spell
+from pickset.buy.catalogue import SIDES, Overrides, load_catalogue
 from pickset.buy.game.economy import TEAM
 from pickset.buy.game.limits import MAX_TEAM
-from pickset.buy.live.buyer import Purse
-from pickset.buy.live.feed import Post
-from pickset.buy.question import Match, Player
-from pickset.buy.records.baskets import ItemNames, team_baskets
+from pickset.buy.live.buyer import ISSUED, PlayerRound, Shopper
+from pickset.buy.live.feed import Person, Post
+from pickset.buy.live.history import SeenRound, earlier_rows
+from pickset.buy.question import Match
 from pickset.buy.records.plays import OTHER_SIDE, player_id
 
 BUY_SECONDS = 20  # for which the shop stays open after freeze time
@@ -19,21 +19,14 @@ Status = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Shopper:
-    name: str
-    cash: int
-    items: list[str]  # in hand now
-    player: Player
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Buyers:
-    """One team, or for a playing client one player, with all that the model is told about them."""
+    """One team, or for a playing client one player, as the feed tells it."""
 
     side: str
     shoppers: list[Shopper]
-    enemies: list[Player]
+    coaches: list[str]  # names
+    enemies: list[Shopper]
     match: Match
 
 
@@ -49,16 +42,6 @@ class Situation:
     buyers: list[Buyers] = field(default_factory=list)  # only while the status is `buying`
 
 
-@dataclass
-class _Round:
-    score: dict[str, int]
-    last_frozen: int  # the time of the last post from freeze time
-    went_live: int | None = None
-    winner: str | None = None
-    purses: dict[str, Purse] = field(default_factory=dict)
-    rows: list[dict[str, Any]] | None = None  # of the match table, once a later round has begun
-
-
 class Tracker:
     """Give it every post, in order, and ask for the `situation` when needed. Posts may be missing."""
 
@@ -66,7 +49,7 @@ class Tracker:
         self._overrides = overrides
         self._post: Post | None = None
         self._match: tuple[str, str] | None = None
-        self._rounds: dict[int, _Round] = {}
+        self._rounds: dict[int, SeenRound] = {}
         self._last_held: dict[str, list[str]] = {}
 
     def update(self, post: Post) -> None:
@@ -76,9 +59,9 @@ class Tracker:
         if post.map is None:
             return  # the rounds are kept through the menu, for a player who reconnects
         match = post.provider.steamid, post.map.name
-        if match != self._match or post.map.mode != "competitive" or post.map.phase in ("warmup", "gameover"):
+        if match != self._match or _pause(post):
             self._match, self._rounds, self._last_held = match, {}, {}
-        if _pause(post) is None:
+        if not _pause(post):
             self._follow(post)
 
     def situation(self) -> Situation:
@@ -87,82 +70,99 @@ class Tracker:
             return Situation("waiting" if post is None else "menu")
         if paused := _pause(post):
             return Situation(paused, post.map.mode, post.map.name)
-        number, frozen = _number(post), post.round.phase == "freezetime"
-        buyers = self._buyers(post, number) if self._shop_is_open(post) else []
-        watching = frozen or not _living(post)
+        buyers = self._buyers(post) if self._shop_is_open(post) else []
+        watching = post.frozen or not _living(post)
         status: Status = "buying" if buyers else "watching" if watching and not post.allplayers else "playing"
-        if post.round.phase == "over":
-            status = "round over"
-        where = post.map.mode, post.map.name, number, _score(post)
-        return Situation(status, *where, bool(post.allplayers), frozen, buyers)
+        return Situation(
+            "round over" if post.round.phase == "over" else status,
+            mode=post.map.mode,
+            map=post.map.name,
+            round=_number(post),
+            score=post.map.score(),
+            observer=bool(post.allplayers),
+            frozen=post.frozen,
+            buyers=buyers,
+        )
 
     def _follow(self, post: Post) -> None:
-        number, now, frozen = _number(post), post.provider.timestamp, post.round.phase == "freezetime"
+        number, frozen, people = _number(post), post.frozen, _people(post)
         # A restart or a restored backup plays a round again, and voids it and all after it.
         self._rounds = {
             earlier: played
             for earlier, played in self._rounds.items()
-            if earlier < number or (earlier == number and not (frozen and played.went_live is not None))
+            if earlier < number or (earlier == number and not (frozen and played.buying_ends is not None))
         }
-        players = {player_id(steamid, person.name): person for steamid, person in post.players().items()}
-        if frozen:
-            self._rounds.setdefault(number, _Round(_score(post), now)).last_frozen = now
-        if current := self._rounds.get(number):
-            current.rows = None
-            if not frozen and current.went_live is None:
-                current.went_live = min(now, current.last_frozen + BUY_SECONDS)
-            if post.round.phase == "over":
-                current.winner = post.round.win_team
-            for player, person in players.items():
-                assert person.state is not None
-                purse, alive = current.purses.get(player), person.state.health > 0
-                if purse is None or purse.turn.side != person.team or (frozen and purse.turn.died):
-                    if not (frozen and alive and len(current.purses) < 2 * MAX_TEAM):
+        if current := self._follow_round(post):
+            shop_is_open = self._shop_is_open(post)
+            for player, person in people.items():
+                seen, buying = current.players.get(player), person.alive and shop_is_open
+                if seen is None or seen.turn.side != person.team or (frozen and seen.turn.died):
+                    if not (buying and len(current.players) < 2 * MAX_TEAM):
                         continue
-                    purse = current.purses[player] = Purse.open(player, person, self._last_held.get(player, ()))
-                if alive and not purse.turn.died and self._shop_is_open(post):
-                    purse.follow_buying(person, frozen=frozen)
+                    last_held = self._last_held.get(player, ())
+                    seen = current.players[player] = PlayerRound.open(player, person, last_held, frozen=frozen)
+                if buying and not seen.turn.died:
+                    seen.follow_buying(person, frozen=frozen)
                 if not frozen:
-                    purse.follow_fighting(person)
-        if players:
-            self._last_held = {player: person.items() for player, person in players.items()}
+                    seen.follow_fighting(person)
+        if people:
+            self._last_held = {player: person.items() for player, person in people.items()}
+
+    def _follow_round(self, post: Post) -> SeenRound | None:
+        assert post.map is not None
+        number, now, over = _number(post), post.provider.timestamp, post.round.phase == "over"
+        if over and number not in self._rounds:
+            return None  # the score from before it is gone
+        current = self._rounds.setdefault(number, SeenRound(score=post.map.score()))
+        current.settled = None
+        if post.frozen:
+            current.last_frozen = now
+        elif current.buying_ends is None and current.last_frozen is not None:
+            current.buying_ends = min(now, current.last_frozen + BUY_SECONDS) + BUY_SECONDS
+        elif current.buying_ends is None:
+            # A player's feed has no round clock. Advice that is too late costs nothing, so the round has just begun.
+            current.buying_ends = now + BUY_SECONDS * (not post.round.bomb)
+        if post.round.bomb or over:
+            current.planted = bool(post.round.bomb or current.planted)
+        if over:
+            current.winner = post.round.win_team
+        return current
 
     def _shop_is_open(self, post: Post) -> bool:
         current = self._rounds.get(_number(post))
         if current is None or post.round.phase == "over":
             return False
-        return current.went_live is None or post.provider.timestamp < current.went_live + BUY_SECONDS
+        return current.buying_ends is None or post.provider.timestamp < current.buying_ends
 
-    def _shop(self, post: Post) -> Catalogue:
-        return load_catalogue(post.provider.game, post.provider.date, self._overrides)
-
-    def _buyers(self, post: Post, number: int) -> list[Buyers]:
+    def _buyers(self, post: Post) -> list[Buyers]:
         assert post.map is not None
-        shop, living, score = self._shop(post), _living(post), _score(post)
-        present = [p for player, p in self._rounds[number].purses.items() if player in living and not p.turn.died]
-        teams = {side: _first_five([purse for purse in present if purse.turn.side == side]) for side in SIDES}
-        history = [row for earlier in self._rounds if earlier < number for row in self._rows(earlier, shop)]
-        buyers = []
-        for side, team in teams.items():
-            if not team:
-                continue
-            shoppers = [
-                Shopper(
-                    purse.turn.name, purse.state.money, list(purse.items.elements()), purse.as_it_stands(basket, shop)
-                )
-                for purse, basket in _with_baskets(team, shop)
-            ]
-            scores, losses = (score[side], score[OTHER_SIDE[side]]), post.map.team(side).consecutive_round_losses
-            match = Match(number, scores, losses, history, post.provider.game, post.provider.date, self._overrides)
-            buyers.append(Buyers(side, shoppers, [purse.as_it_began() for purse in teams[OTHER_SIDE[side]]], match))
-        return buyers
-
-    def _rows(self, number: int, shop: Catalogue) -> list[dict[str, Any]]:
-        played = self._rounds[number]
-        if played.rows is None:
-            teams = ([purse for purse in played.purses.values() if purse.turn.side == side] for side in SIDES)
-            played.rows = [_row(number, played, *entry) for team in teams for entry in _with_baskets(team, shop)]
-        return played.rows
+        number, score, living = _number(post), post.map.score(), _living(post)
+        shop = load_catalogue(post.provider.game, post.provider.date, self._overrides)
+        present = [seen for who, seen in self._rounds[number].players.items() if who in living and not seen.turn.died]
+        teams = {side: [seen.shopper() for seen in present if seen.turn.side == side] for side in SIDES}
+        coaches = {side: _coaches(team) for side, team in teams.items()}
+        teams = {side: [one for one in team if one not in coaches[side]] for side, team in teams.items()}
+        history = earlier_rows(self._rounds, number, post.map, shop)
+        return [
+            Buyers(
+                side=side,
+                shoppers=teams[side],
+                coaches=[coach.name for coach in coaches[side]],
+                enemies=teams[other],
+                match=Match(
+                    round=number,
+                    score=(score[side], score[other]),
+                    losses=post.map.team(side).consecutive_round_losses,
+                    enemy_losses=post.map.team(other).consecutive_round_losses,
+                    history=history,
+                    game=post.provider.game,
+                    date=post.provider.date,
+                    overrides=self._overrides,
+                ),
+            )
+            for side, other in OTHER_SIDE.items()
+            if teams[side]
+        ]
 
 
 def _pause(post: Post) -> Status | None:
@@ -179,41 +179,15 @@ def _number(post: Post) -> int:
     return max(1, post.map.round + (post.round.phase != "over"))
 
 
-def _score(post: Post) -> dict[str, int]:
-    assert post.map is not None
-    return {side: post.map.team(side).score for side in SIDES}
+def _people(post: Post) -> dict[str, Person]:
+    return {player_id(steamid, person.name): person for steamid, person in post.players().items()}
 
 
 def _living(post: Post) -> set[str]:
-    players = post.players().items()
-    return {player_id(steamid, person.name) for steamid, person in players if person.state and person.state.health > 0}
+    return {player for player, person in _people(post).items() if person.alive}
 
 
-def _first_five(team: list[Purse]) -> list[Purse]:
-    """A sixth body is a coach, who has neither cash nor gear."""
-    poorest = sorted(team, key=lambda purse: (purse.opening.money, len(purse.turn.start_items)))[:-TEAM]
-    return [purse for purse in team if purse not in poorest]
-
-
-def _with_baskets(team: list[Purse], shop: Catalogue) -> Iterator[tuple[Purse, ItemNames | None]]:
-    return zip(team, team_baskets([purse.turn for purse in team], shop), strict=True)
-
-
-def _row(number: int, played: _Round, purse: Purse, basket: ItemNames | None) -> dict[str, Any]:
-    """What the feed did not show whole is left unknown."""
-    turn, whole = purse.turn, purse.from_start and purse.to_end
-    return {
-        "round": number,
-        "player": turn.player,
-        "side": turn.side,
-        "team_score": played.score[turn.side],
-        "enemy_score": played.score[OTHER_SIDE[turn.side]],
-        "money": turn.money if purse.from_start else None,
-        "start_items": ";".join(sorted(turn.start_items)),
-        "bought": spell(basket) if whole and basket is not None else None,
-        "spent": turn.spent if whole else None,
-        "carried": ";".join(sorted(turn.carried or ())) if purse.to_end else None,
-        "points": turn.points,
-        "died": None if turn.died is None else int(turn.died),
-        "won": None if played.winner is None else int(played.winner == turn.side),
-    }
+def _coaches(team: list[Shopper]) -> list[Shopper]:
+    """A body beyond the fifth that has neither cash nor gear is a coach."""
+    idle = [one for one in team if not one.cash and not Counter(one.items) - ISSUED]
+    return idle[: max(0, len(team) - TEAM)]

@@ -1,18 +1,19 @@
-// The advisor's form. Its values are kept in the address, so a situation can be bookmarked.
+// The advisor's form. Its values are kept in the address, so a situation can be bookmarked or shared.
 import { showAdvice, showEmpty, showTeam } from "./baskets.js";
 import { ask, byId, showError } from "./common.js";
-import { ITEMS, lacking, onSale, setLacking, shareLoadouts } from "./items.js";
+import { ITEMS } from "./items.js";
+import * as loadout from "./loadout.js";
 
 const form = byId("question");
 const fields = form.elements;
-const soldTo = (side) => [...form.querySelectorAll(".toggle")].filter((t) => [side, ""].includes(t.dataset.side));
 
 function fitSide() {
   const side = fields.side.value;
   form.className = side;
-  for (const toggle of form.querySelectorAll(".toggle")) toggle.hidden = toggle.firstChild.disabled = true;
-  for (const toggle of soldTo(side)) toggle.hidden = toggle.firstChild.disabled = false;
-  for (const gun of fields.loadout) gun.checked = !lacking()[side].includes(gun.value);
+  for (const toggle of form.querySelectorAll(".toggle")) {
+    toggle.hidden = toggle.firstChild.disabled = ![side, ""].includes(toggle.dataset.side);
+  }
+  for (const gun of fields.loadout) gun.checked = !loadout.lacking(side).includes(gun.value);
 }
 
 /** Either side can hold the other's guns. */
@@ -22,47 +23,83 @@ function listGuns(select, first, kinds) {
   select.append(new Option(first, ""), ...guns.map(([name, item]) => new Option(item.title, name)));
 }
 
-function people(group, count) {
-  const who = group === "mates" ? "Team-mate" : "Opponent";
-  const rows = Array.from({ length: count }, (_, at) => ({
-    name: `${who} ${at + 1}`,
-    money: fields[`${group}-money-${at + 1}`].value.trim(),
-    have: fields[`${group}-have-${at + 1}`].value,
-  }));
-  const given = rows.filter((row) => row.money);
-  const cashless = rows.find((row) => !row.money && row.have.trim());
-  byId(`${group}-count`).textContent = cashless ? `${cashless.name} needs cash` : `${given.length} of ${count}`;
+/** The rows of a group that have anything in them. */
+function people(group, who) {
+  const all = [...byId(group).querySelectorAll(".person")].map((row, at) => {
+    const [money, have, role] = [...row.querySelectorAll("input, select")].map((field) => field.value.trim());
+    return { row, name: `${who} ${at + 1}`, player: { money, have, role: role || null } };
+  });
+  const given = all.filter(({ player }) => player.money || player.have);
+  byId(`${group}-count`).textContent = `${given.length} of ${all.length}`;
   return given;
 }
 
-function readQuestion() {
+/** What is no number goes as typed, and the server says so. */
+function number(name) {
+  const text = fields[name].value.trim();
+  return !text ? null : Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+function readQuestion(mates, enemies) {
   const data = new FormData(form);
-  const side = data.get("side");
-  const number = (name) => (data.get(name) ? Math.trunc(data.get(name)) : null);
-  const have = ["primary", "pistol", "armour", "utility", "spare"].flatMap((name) => data.getAll(name)).join(",");
-  const damaged = Boolean(data.get("armour")) && data.has("damaged");
-  const [mates, enemies] = [people("mates", 4), people("enemies", 5)];
-  const stated = (rows) => rows.map(({ money, have }) => ({ money, have }));
-  const player = { money: data.get("money").trim(), have, damaged, allow: onSale(side) };
-  const match = { round: number("round"), losses: number("losses"), game: data.get("game") };
-  const names = ["You", ...mates.map((mate) => mate.name)];
-  return [{ side, player, mates: stated(mates), enemies: stated(enemies), ...match }, names];
+  const [side, score] = [data.get("side"), [number("ours"), number("theirs")]];
+  const allow = loadout.onSale(side);
+  return {
+    side,
+    player: {
+      money: data.get("money").trim(),
+      have: ["primary", "pistol", "armour", "utility", "spare"].flatMap((name) => data.getAll(name)).join(","),
+      armour: data.get("armour") ? number("points") : null,
+      role: data.get("role") || null,
+      allow,
+    },
+    mates: mates.map(({ player }) => ({ ...player, allow })),
+    enemies: enemies.map(({ player }) => player),
+    score: score.some((wins) => wins !== null) ? score.map((wins) => wins ?? 0) : null,
+    round: number("round"),
+    losses: number("losses"),
+    enemy_losses: number("enemy-losses"),
+    game: data.get("game"),
+    call: data.get("call") || null,
+  };
+}
+
+/** An error that names and marks the row at fault. */
+function faultIn({ row, name }, message) {
+  if (row) row.ariaInvalid = row.closest("details").open = true;
+  return new Error(`${name}: ${message}`);
 }
 
 async function answer() {
-  const [question, names] = readQuestion();
-  if (!question.player.money) return showEmpty("Type your cash to see what players buy with it.");
-  if (fields.view.value === "me") return showAdvice(await ask("POST", "/api/advise", question));
-  if (question.mates.length) return showTeam(await ask("POST", "/api/team", question), names);
-  showEmpty("Give at least one team-mate's cash to see who buys for whom.");
+  const [mates, enemies] = [people("mates", "Team-mate"), people("enemies", "Opponent")];
+  const [question, team] = [readQuestion(mates, enemies), [{ name: "You" }, ...mates]];
+  const forTeam = fields.view.value === "team";
+  for (const row of form.querySelectorAll(".person")) row.ariaInvalid = null;
+  if (!question.player.money) return showEmpty("Type your cash to get the call.");
+  if (forTeam && !mates.length) return showEmpty("Give at least one team-mate's cash to see who buys for whom.");
+  const cashless = [...mates, ...enemies].find(({ player }) => !player.money);
+  if (cashless) throw faultIn(cashless, "The cash is missing. Type it, or empty the row.");
+  const advice = await ask("POST", forTeam ? "/api/team" : "/api/advise", question).catch((error) => {
+    const [, group, place, message] = error.message.match(/^(Player|Enemy) (\d): (.+)/s) ?? [];
+    throw group ? faultIn((group === "Player" ? team : enemies)[place - 1], message) : error;
+  });
+  (forTeam ? showTeam : showAdvice)(advice, { question, names: team.map(({ name }) => name), onCall });
+}
+
+function onCall(call) {
+  fields.call.value = call ?? "";
+  remember();
+  update();
 }
 
 // One question is in flight at a time, and typing meanwhile makes one more.
 let asking = false;
 let changed = false;
+let loadoutFault;
 async function update() {
-  byId("damaged-field").hidden = !fields.armour.value;
-  const missing = lacking()[fields.side.value].length;
+  byId("points-field").hidden = !fields.armour.value;
+  byId("borrowed").hidden = !loadout.isBorrowed();
+  const missing = loadout.lacking(fields.side.value).length;
   byId("loadout-count").textContent = missing ? `${missing} off` : "every gun";
   changed = true;
   if (asking) return;
@@ -70,32 +107,52 @@ async function update() {
   while (changed) {
     changed = false;
     const fault = await answer().catch((error) => error.message);
-    showError(fault);
+    showError(fault ?? loadoutFault);
     byId("advice").classList.toggle("stale", Boolean(fault));
     if (fault) byId("advice").querySelector(".loading")?.remove();
   }
   byId("advice").ariaBusy = asking = false;
 }
 
+/** Wait for a change of the loadout. Advice goes on if the settings fail. */
+async function afterLoadout(change) {
+  loadoutFault = await Promise.resolve(change).then(() => null, (error) => error.message);
+  if (loadoutFault) fitSide();
+}
+
 let saving;
 function remember() {
   const entries = [...new FormData(form)].filter(([name, value]) => value && name !== "loadout");
+  const link = `#${new URLSearchParams([...entries, ...loadout.forLink()])}`;
   clearTimeout(saving); // Safari refuses frequent changes of the address
-  saving = setTimeout(() => history.replaceState(null, "", `#${new URLSearchParams(entries)}`), 400);
+  saving = setTimeout(() => history.replaceState(null, "", link), 400);
   sessionStorage.setItem("pickset.question", new URLSearchParams(entries));
 }
 
 function restore(text) {
+  const parameters = new URLSearchParams(text);
+  if (parameters.has("damaged")) parameters.append("points", 25); // as bookmarks of the first release say it
   form.reset();
-  for (const [name, value] of new URLSearchParams(text)) {
+  fields.call.value = "";
+  for (const [name, value] of parameters) {
     for (const field of [...fields].filter((field) => field.name === name)) {
-      if (!["radio", "checkbox"].includes(field.type)) field.value = value;
+      if (!["radio", "checkbox"].includes(field.type)) field.value = value.slice(0, 200);
       else if (field.value === value) field.checked = true;
       if (name !== "game") field.closest("details")?.setAttribute("open", "");
     }
   }
-  fitSide();
+  if (parameters.get("open") === "loadout") {
+    byId("loadout").open = true;
+    byId("loadout").scrollIntoView({ block: "center" });
+  }
+  loadout.takeFromLink(parameters);
   followCash();
+  refresh();
+}
+
+function refresh() {
+  fitSide();
+  remember();
   update();
 }
 
@@ -104,26 +161,23 @@ function followCash() {
   if (/^\d+$/.test(digits)) byId("slider").value = digits;
 }
 
+listGuns(fields.primary, "None", ["rifle", "sniper", "smg", "shotgun", "lmg"]);
+listGuns(fields.pistol, "Default", ["pistol"]);
 form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("input", ({ target }) => {
+form.inert = true;
+await afterLoadout(loadout.loadOwn());
+form.inert = false;
+
+form.addEventListener("input", async ({ target }) => {
   if (target.id === "slider") fields.money.value = target.value;
   if (target.name === "money") followCash();
   if (target.name === "side") fitSide();
   if (target.value === "team" && target.name === "view") byId("mates").open = true;
-  if (target.name === "loadout") {
-    const off = [...fields.loadout].filter((gun) => !gun.checked && !gun.disabled);
-    setLacking(fields.side.value, off.map((gun) => gun.value));
-  }
-  remember();
-  update();
+  if (target.name === "loadout") await afterLoadout(loadout.switchGun(fields.side.value, target.value, target.checked));
+  onCall(null); // the user's own call was for the situation as it was
 });
-byId("clear").addEventListener("click", () => {
-  restore("");
-  remember();
-});
+byId("use-mine").addEventListener("click", () => afterLoadout(loadout.useOwn()).then(refresh));
+byId("keep-loadout").addEventListener("click", () => afterLoadout(loadout.keepBorrowed()).then(refresh));
+byId("clear").addEventListener("click", () => restore(""));
 addEventListener("hashchange", () => location.hash.includes("=") && restore(location.hash.slice(1)));
-
-listGuns(fields.primary, "None", ["rifle", "sniper", "smg", "shotgun", "lmg"]);
-listGuns(fields.pistol, "Default", ["pistol"]);
 restore(location.hash.includes("=") ? location.hash.slice(1) : (sessionStorage.getItem("pickset.question") ?? ""));
-shareLoadouts();

@@ -1,55 +1,50 @@
 // The advisor's answers.
-import { byId, command, dollars, element, percent } from "./common.js";
-import { chips, giftLines, titles } from "./items.js";
+import { capital, enemy, giftChip, headline, options, redraw, seat } from "./call.js";
+import { byId, command, dollars, element } from "./common.js";
+import { chips, titles } from "./items.js";
 
-function card(basket, { heading, gifts = [], folded }) {
-  const figure = (title, amount) => element("span", {}, `${title} `, element("b", {}, dollars(amount)));
-  const reasons = element("ul.reasons", {}, basket.reasons.map((reason) => element("li", {}, reason)));
-  const odds = element("span.odds", {}, element("b", {}, percent(basket.probability)), " buy exactly this");
-  return element(
-    heading ? "article.card.basket.member" : "article.card.basket",
-    {},
-    element("header", {}, heading && element("h3", {}, heading), element("span.kind", {}, basket.kind), odds),
-    chips(basket.items),
-    gifts,
-    element(
-      "p.figures",
-      {},
-      figure("Costs", basket.cost),
-      figure("Leaves", basket.cash_left),
-      basket.cash_after_loss !== null && figure("Next round after a loss", basket.cash_after_loss),
-    ),
-    folded ? element("details", {}, element("summary", {}, "Why"), reasons) : reasons,
-    basket.command ? command(basket.command) : null,
-  );
-}
+const ROLES = { awp: "AWPer", rifle: "Rifler" };
 
-function show(summary, cards, kinds = []) {
+/** Advice counts players by their place in the question, which skips the form's empty rows. */
+const byName = (text, names) =>
+  text.replace(/\bplayer (\d)\b/gi, (whole, place) => names[place - 1] ?? whole);
+
+const figures = ({ cost, cash_left }) => `Costs ${dollars(cost)}, leaves ${dollars(cash_left)}`;
+const callCard = (advice, { question, onCall }) =>
+  element("div.card.called", {}, headline(advice), options(advice, Boolean(question.call), onCall), enemy(advice));
+
+function show(summary, ...cards) {
   byId("summary").textContent = summary;
-  byId("advice").replaceChildren(...cards);
-  byId("kinds").replaceChildren(...kinds);
+  redraw(byId("advice"), ...cards);
 }
 
 export function showEmpty(message) {
-  show(message, [element("p.empty", {}, message)]);
+  show(message, element("p.empty", {}, message));
 }
 
-export function showAdvice({ advice, kinds }) {
-  const shares = Object.entries(kinds).filter(([, share]) => share >= 0.005);
-  const bar = shares.map(([kind, share]) => element("i", { "data-kind": kind, style: `flex:${share * 100}` }));
-  const key = shares.map(([kind, share]) => element("span", { "data-kind": kind }, `${percent(share)} ${kind}`));
-  const summary = `Likeliest: ${titles(advice[0].items) || "nothing"}, for ${dollars(advice[0].cost)}.`;
-  show(summary, advice.map((basket) => card(basket, {})), [element("div", {}, bar), ...key]);
+export function showAdvice(advice, asked) {
+  const [best, ...others] = advice.advice;
+  const other = (basket) => element("div.other", {}, element("span.dim", {}, "or"), chips(basket.items), element("span.dim", {}, dollars(basket.cost)));
+  const card = element(
+    "article.card.basket",
+    {},
+    chips(best.items, "Buy nothing", { more: advice.gifts.map((gift) => giftChip(gift.item, "from", asked.names[gift.giver])) }),
+    element("p", {}, `${figures(best)}. `, element("span.dim", {}, byName(best.reasons.join(" "), asked.names))),
+    best.command ? command(best.command) : null,
+    others.map(other),
+  );
+  show(`${capital(advice.call)}: ${titles(best.items) || "buy nothing"}${advice.gifts.length ? ", and a drop" : ""}`, callCard(advice, asked), card);
 }
 
-export function showTeam({ players, gifts }, names) {
-  const drops = gifts.map(({ item, giver, receiver }) =>
-    element("div.items", {}, element("b", {}, `${names[giver]} → ${names[receiver]}`), chips([item])),
-  );
-  const none = !gifts.length && element("p.dim", {}, "Everyone buys for themselves.");
-  const overview = element("div.card.drops", {}, element("h3", {}, "Who buys for whom"), drops, none);
-  const cards = players.map((basket, at) =>
-    card(basket, { heading: names[at], gifts: giftLines(gifts, at, ["you", ...names.slice(1)]), folded: true }),
-  );
-  show(`A plan for ${players.length} players, with ${gifts.length} guns dropped.`, [overview, ...cards]);
+export function showTeam(plan, asked) {
+  const { names, question } = asked;
+  const seats = plan.players.map((basket, place) => {
+    const role = ROLES[[question.player, ...question.mates][place].role];
+    const why = element("p.dim", {}, basket.reasons.slice(1).join(" "));
+    const more = element("details", {}, element("summary", {}, figures(basket)), why, basket.command ? command(basket.command) : null);
+    const cash = dollars(basket.cost + basket.cash_left);
+    return seat({ place, names: ["you", ...names.slice(1)], name: names[place], cash, basket, gifts: plan.gifts, role: role && element("span.tag", {}, role), more });
+  });
+  const drops = ["no drops", "1 drop"][plan.gifts.length] ?? `${plan.gifts.length} drops`;
+  show(`${capital(plan.call)} for the team, with ${drops}`, callCard(plan, asked), element("div.card.seats", {}, seats));
 }

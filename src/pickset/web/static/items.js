@@ -1,39 +1,24 @@
-// Items, gifts and the loadout, for the advisor and the live page.
-import { byId, element, send } from "./common.js";
+// Items, for the advisor and the live page.
+import { byId, element } from "./common.js";
 
 export const ITEMS = JSON.parse(byId("items").textContent);
 const HELD = { ...ITEMS, helmet: { title: "Helmet", kind: "equipment" } };
+// As players say them, so that five baskets fit a screen.
+const SHORT = { hegrenade: "HE", flashbang: "Flash", incgrenade: "Fire", molotov: "Molly", defuser: "Kit", assaultsuit: "Kevlar + helm" };
+const ORDER = ["sniper", "rifle", "lmg", "smg", "shotgun", "pistol", "equipment", "grenade"];
 
-export const titles = (names) => names.map((name) => HELD[name].title).join(", ");
-
-export function chips(names, nothing = "Buy nothing") {
-  const chip = (name) => {
-    const count = names.filter((other) => other === name).length;
-    return element(`span.item.${HELD[name].kind}`, { "data-item": name }, HELD[name].title, count > 1 && ` ×${count}`);
-  };
-  return element("div.items.buy", {}, names.length ? [...new Set(names)].map(chip) : element("b", {}, nothing));
+/** Each item once, with its title and count. Guns and armour lead, as they do in the buying. */
+function listed(names, short) {
+  const counted = [...Map.groupBy(names, (name) => name)];
+  counted.sort(([a], [b]) => ORDER.indexOf(HELD[a].kind) - ORDER.indexOf(HELD[b].kind));
+  return counted.map(([name, { length }]) => [name, ((short && SHORT[name]) || HELD[name].title) + (length > 1 ? ` ×${length}` : "")]);
 }
 
-/** What the player in this place of the team gives and gets. */
-export function giftLines(gifts, place, names) {
-  const line = (text, other) => element("p.gift", {}, text, element("bdi", {}, names[other]));
-  return [
-    ...gifts.filter((g) => g.giver === place).map((g) => line(`Drops the ${ITEMS[g.item].title} for `, g.receiver)),
-    ...gifts.filter((g) => g.receiver === place).map((g) => line(`Gets the ${ITEMS[g.item].title} from `, g.giver)),
-  ];
-}
+export const titles = (names) => listed(names).map(([, title]) => title).join(", ");
+export const chip = (name, ...text) => element(`span.item.${HELD[name].kind}`, { "data-item": name }, text);
 
-/** By side, the guns that the user's buy menu lacks. It stays in this browser. */
-export const lacking = () => ({ T: [], CT: [], ...JSON.parse(localStorage.getItem("pickset.lacking.1")) });
-export const onSale = (side, missing = lacking()[side]) => Object.keys(ITEMS).filter((name) => !missing.includes(name));
-
-export function setLacking(side, guns) {
-  localStorage.setItem("pickset.lacking.1", JSON.stringify({ ...lacking(), [side]: guns }));
-  shareLoadouts();
-}
-
-/** A browser that has never set a loadout, such as a phone, leaves the server's alone. */
-export async function shareLoadouts() {
-  if (!localStorage.getItem("pickset.lacking.1")) return;
-  await send("PUT", "/api/live/loadouts", { T: onSale("T"), CT: onSale("CT") }).catch(() => {});
+/** `more` are other chips for the same line. */
+export function chips(names, nothing = "Buy nothing", { more = [], short = false } = {}) {
+  const all = [...more, ...listed(names, short).map(([name, title]) => chip(name, title))];
+  return element("div.items.buy", {}, all.length ? all : element("b", {}, nothing));
 }

@@ -1,12 +1,14 @@
 // The live page. It holds a request open, which the server answers when the advice changes.
-import { ask, byId, command, dollars, element, percent, showError } from "./common.js";
-import { chips, giftLines, shareLoadouts } from "./items.js";
+import { enemy, headline, options, redraw, seat } from "./call.js";
+import { ask, byId, command, dollars, element, send, showError } from "./common.js";
+import { chips, titles } from "./items.js";
+import { loadOwn } from "./loadout.js";
 
 const SIDES = { T: "Terrorists", CT: "Counter-Terrorists" };
 const RESTS = {
   waiting: ["Waiting for the game", "Start it, and this page follows by itself."],
   menu: ["In the menu", "Join a competitive match."],
-  "other mode": ["No advice in this mode", "The model knows the economy of competitive and Premier matches only."],
+  "other mode": ["No advice in this mode", "pickset knows the economy of competitive and Premier matches only."],
   "warm-up": ["Warm-up", "Advice starts with the first round."],
   watching: ["Watching", "You are not in this round. Advice returns when you spawn."],
   playing: ["Round in progress", "Advice returns when freeze time starts."],
@@ -14,47 +16,79 @@ const RESTS = {
   "match over": ["Match over", "Drop its demo on the Review page to go through the buys."],
 };
 const REFUSED = "Posts are arriving with a wrong token. Write the cfg again, and restart the game.";
+const ROLES = { "": "Role", rifle: "Rifler", awp: "AWPer" };
 
-const buy = (basket) => chips(basket.items, "Buy nothing more");
+const put = (path, body) => send("PUT", path, body).catch((error) => showError(error.message));
+const notes = (team) => team.notes.map((note) => element("p.note", {}, note));
 
-function figures({ probability, cost, cash_left, cash_after_loss }) {
-  const parts = [`Costs ${dollars(cost)}`, `leaves ${dollars(cash_left)}`];
-  if (cash_after_loss !== null) parts.push(`${dollars(cash_after_loss)} after a loss`);
-  return element("p.dim", {}, [...parts, `${percent(probability)} buy this`].join(" · "));
+function choice(team, { calls }) {
+  const wanted = calls[team.side];
+  const refused = wanted && wanted !== team.call && element("p.note", {}, `It is too late for a ${wanted}.`);
+  return [options(team, Boolean(wanted), (call) => put("/api/live/call", { side: team.side, call })), refused ?? null];
 }
 
-function ownView({ side, players: [{ cash, items, advice: [best, ...others] }] }) {
+/** A button and not a menu, which the next post would close. */
+function roleButton({ id, name, role }) {
+  const next = { "": "awp", awp: "rifle", rifle: null }[role ?? ""];
+  const onclick = () => put("/api/live/role", { player: id, role: next });
+  const attributes = { type: "button", "data-key": id, "data-role": role ?? "", title: `Change the role of ${name}`, onclick };
+  return element("button.role", attributes, ROLES[role ?? ""]);
+}
+
+function ownView(team, view) {
+  const [player] = team.players;
+  const [best, ...others] = player.advice;
+  const rest = best.cost ? ` less ${dollars(best.cost)} leaves ${dollars(best.cash_left)}` : " stays in the bank";
+  const off = view.lacking[team.side] ?? [];
+  const link = element("a", { href: `/#side=${team.side}&open=loadout` }, "Loadout");
+  const other = (basket) => element("div.other", {}, element("span.dim", {}, "or"), chips(basket.items, "Buy nothing more"));
   return element(
-    `div.own.${side}`,
+    `div.own.${team.side}`,
     {},
+    headline(team),
+    choice(team, view),
+    enemy(team),
     element(
       "div.card.best",
       {},
-      element("header", {}, element("span.kind", {}, best.kind), element("span.wallet", {}, dollars(cash))),
-      buy(best),
-      figures(best),
-      element("div.holding", {}, "In hand", chips(items, "Nothing")),
+      chips(best.items, "Buy nothing more"),
+      element(
+        "div.means",
+        {},
+        element("p", {}, element("span.wallet", {}, dollars(player.cash)), rest),
+        element("p.holding", {}, `You hold ${titles(player.items) || "nothing"}`),
+      ),
       best.command ? command(best.command) : null,
+      others.map(other),
     ),
-    element("div.others", {}, others.map((o) => element("div.card", {}, element("span.kind", {}, `or: ${o.kind}`), buy(o), figures(o)))),
+    element("p.note.setting", {}, roleButton(player), element("span", {}, link, `: ${off.length ? `no ${titles(off)}` : "every gun"}`)),
+    notes(team),
   );
 }
 
-function teamView({ side, players, gifts }) {
-  const names = players.map((player) => player.name);
-  const seat = ({ name, cash, advice: [basket] }, at) =>
-    element(
-      "div.seat",
-      {},
-      element("header", {}, element("bdi", {}, name), element("span.wallet", {}, dollars(cash)), element("span.kind", {}, basket.kind)),
-      buy(basket),
-      giftLines(gifts, at, names),
-    );
-  return element(`section.card.${side}`, {}, element("h2", {}, SIDES[side]), players.map(seat));
+function teamView(team, view) {
+  const names = team.players.map((player) => player.name);
+  const seats = team.players.map((player, place) =>
+    seat({
+      place,
+      names,
+      cash: dollars(player.cash),
+      held: player.items,
+      basket: player.advice[0],
+      gifts: team.gifts,
+      bought: team.bought_gifts,
+      role: roleButton(player),
+    }),
+  );
+  const head = headline(team);
+  head.firstChild.prepend(element("abbr", { title: SIDES[team.side] }, team.side));
+  return element(`section.card.${team.side}`, { "aria-label": SIDES[team.side] }, head, choice(team, view), element("div.seats", {}, seats), notes(team));
 }
 
-function content({ status, teams, observer }) {
-  if (teams.length) return observer ? element("div.teams", {}, teams.map(teamView)) : ownView(teams[0]);
+function content(view) {
+  const { status, teams, observer } = view;
+  if (teams.length && observer) return element("div.teams", {}, teams.map((team) => teamView(team, view)));
+  if (teams.length) return ownView(teams[0], view);
   const [title, detail] = RESTS[status] ?? ["No advice", ""];
   return element("div.rest", {}, element("h2", {}, title), element("p", {}, detail));
 }
@@ -68,7 +102,7 @@ function show(view) {
   byId("score").replaceChildren(...(view.round ? [`Round ${view.round}`, ...score] : []));
   byId("setup").hidden = heard;
   byId("setup").querySelector("h2").textContent = view.configured ? "If nothing happens" : "Connect the game";
-  byId("advice").replaceChildren(content(view));
+  redraw(byId("advice"), content(view));
   byId("advice").dataset.version = view.version;
   showError(view.error ?? (view.refused ? REFUSED : null));
 }
@@ -78,7 +112,6 @@ async function follow() {
   for (;;) {
     try {
       const view = await ask("GET", version ? `/api/live?after=${version}` : "/api/live");
-      if (!version) shareLoadouts();
       if (view.version !== version) show(view);
       version = view.version;
     } catch (error) {
@@ -97,4 +130,5 @@ byId("fullscreen").addEventListener("click", () =>
   document.fullscreenElement ? document.exitFullscreen() : byId("main").requestFullscreen(),
 );
 byId("setup-command").append(command(`pickset buy live-config --port ${location.port || 80}`));
+loadOwn().catch(() => {}); // in case only this browser has it; the view tells of any fault
 follow();
