@@ -65,6 +65,7 @@ class Game:
         self.observer, self.mode, self.map, self.map_phase = observer, "competitive", "de_nuke", "live"
         self.phase, self.winner, self.clock = "freezetime", None, 1_790_000_000
         self.score, self.losses = {"T": 0, "CT": 0}, {"T": 1, "CT": 1}
+        self.bomb, self.results = None, []
 
     def go(self):
         self.phase = "live"
@@ -72,12 +73,13 @@ class Game:
     def end(self, winner):
         self.phase, self.winner = "over", winner
         self.score[winner] += 1
+        self.results.append(f"{winner.lower()}_win_{'defuse' if self.bomb and winner == 'CT' else 'elimination'}")
         for seat in self.seats:
             seat.money = min(16000, seat.money + (3250 if seat.side == winner else 1400 + 500 * self.losses[seat.side]))
         self.losses = {side: min(4, max(0, n + (-1 if side == winner else 1))) for side, n in self.losses.items()}
 
     def freeze(self):
-        self.phase, self.winner, self.on_screen = "freezetime", None, self.me
+        self.phase, self.winner, self.on_screen, self.bomb = "freezetime", None, self.me, None
         for seat in self.seats:
             seat.spawn()
 
@@ -94,7 +96,8 @@ class Game:
             "player": self.on_screen.json() | {"steamid": self.on_screen.steamid},
             "auth": {"token": TOKEN},
         }
-        body["map"] |= teams
+        body["map"] |= teams | ({"round_wins": dict(enumerate(self.results, 1))} if self.results else {})
+        body["round"] |= {"bomb": self.bomb} if self.bomb else {}
         return body | ({"allplayers": {seat.steamid: seat.json() for seat in self.seats}} if self.observer else {})
 
 

@@ -20,7 +20,7 @@ def serving(config, *options):
         try:
             address = re.search(r"http://\S+", process.stdout.readline())[0]
             with httpx.Client(base_url=address, timeout=300, trust_env=False) as client:
-                client.process, client.address = process, address
+                client.process, client.address, client.settings = process, address, config
                 yield client
         finally:
             process.terminate()

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from game_feed import TOKEN
+from legibility import hard_to_read
 from playwright.sync_api import expect
 from served import chromium, serving
 
@@ -45,7 +46,6 @@ def bare_server(tmp_path_factory):
     """With no ROM, no runs and no cfg yet."""
     folder = tmp_path_factory.mktemp("bare")
     with serving(folder, "--rom", folder / "missing.nes", "--runs", folder) as client:
-        client.settings = folder
         yield client
 
 
@@ -79,6 +79,14 @@ def page(browser, server):
         return page.evaluate("document.documentElement.scrollWidth") <= 360
 
     page.fits_a_phone = fits_a_phone
+    page.hard_to_read = lambda: [fault for scheme in ("light", "dark") for fault in hard_to_read(page, scheme)]
     yield page
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def own_loadout(server):
+    """For a test that changes the shared server's settings."""
+    yield
+    (server.settings / "preferences.json").unlink(missing_ok=True)

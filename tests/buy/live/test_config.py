@@ -52,3 +52,14 @@ def test_the_game_is_found_in_any_steam_library(tmp_path, monkeypatch):
         made.mkdir(parents=True)
     listing.write_text(f'"libraryfolders"\n{{\n"1"\n{{\n\t"path"\t\t"{tmp_path}/Mes jeux é"\n}}\n}}', encoding="utf-8")
     assert config.write_config() == folder / config.FILE_NAME
+
+
+def test_the_cfg_of_the_first_release_is_replaced_and_an_edited_one_only_by_force(tmp_path, pickset):
+    cfg = shutil.copy(Path(__file__).parents[2] / "stored/feed-1.cfg", tmp_path / config.FILE_NAME)
+    token = pairs(config.write_config(tmp_path))["token"]
+    assert pairs(cfg)["map_round_wins"] == "1"
+    cfg.write_text(edited := cfg.read_text().replace('"throttle" "0.1"', '"throttle" "0.5"'))
+    assert "--force" in pickset("buy", "live-config", "--out", tmp_path).stderr
+    assert cfg.read_text() == edited and config.is_token(token)
+    assert pickset("buy", "live-config", "--out", tmp_path, "--force").returncode == 0
+    assert pairs(cfg)["throttle"] == "0.1"

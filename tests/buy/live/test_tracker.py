@@ -1,91 +1,14 @@
-import json
-import random
-from collections import Counter
-
 import pytest
-from game_feed import Game, Seat, illegal, recorded
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from follower import Follower
+from game_feed import Seat
 
-from pickset.buy.catalogue import ITEMS, load_catalogue
-from pickset.buy.live.advice import LiveAdvisor
 from pickset.buy.live.feed import read_post
-from pickset.buy.live.tracker import Tracker
 from pickset.errors import PicksetError
-
-
-class Follower:
-    def __init__(self, observer=False):
-        self.game, self.tracker, self.advisor = Game(observer), Tracker(), LiveAdvisor()
-
-    def see(self, seconds=1, body=None):
-        self.body = body or self.game.post(seconds)
-        self.tracker.update(post := read_post(json.dumps(self.body)))
-        self.shop = load_catalogue(post.provider.game, post.provider.date)
-        return self.tracker.situation()
-
-    def me(self):
-        return self.see().buyers[0].shoppers[0].player
-
-    def history(self):
-        return self.see().buyers[0].match.history
-
-    def play(self, winner, *items):
-        """From freeze time to the next."""
-        for step in (lambda: None, lambda: self.game.me.buy(*items), self.game.go, lambda: self.game.end(winner)):
-            step()
-            self.see()
-        self.game.freeze()
-
-    def check_advice(self):
-        """How many players are advised; all of them legally."""
-        people = {p["name"]: p for p in self.body.get("allplayers", {}).values()}
-        teams = self.advisor.advise(self.tracker.situation())
-        for team in teams:
-            for at, player in enumerate(team.players):
-                person = people.get(player.name) or self.body["player"]
-                gifts = [gift.item for gift in team.gifts if gift.giver == at]
-                assert player.advice and player.cash == person["state"]["money"]
-                for basket in player.advice:
-                    assert illegal(basket.items, person, self.shop, gifts) is None, (basket.items, person)
-                    assert basket.cash_left == player.cash - basket.cost
-        return sum(len(team.players) for team in teams)
 
 
 @pytest.fixture
 def live():
     return Follower()
-
-
-def test_advice_follows_purchases_and_refunds(live):
-    me = live.game.me
-    me.money = 6000
-    assert (live.me().money, live.me().bought) == (6000, ())
-    me.buy("m4a1", "flashbang", "flashbang", "assaultsuit")
-    assert (live.me().money, live.me().bought) == (6000, ("assaultsuit", "flashbang", "flashbang", "m4a1"))
-    me.weapons.remove("m4a1")
-    me.money += 2900
-    assert (live.me().money, live.me().bought) == (6000, ("assaultsuit", "flashbang", "flashbang"))
-    assert live.check_advice() == 1
-
-
-def test_gifts_count_as_part_of_the_start(live):
-    live.game.me.money = 6000
-    live.see()
-    live.game.me.get("awp")
-    assert (live.me().money, live.me().have, live.me().bought) == (6000, ("awp", "usp_silencer"), ())
-    live.game.me.money -= 2900  # a rifle for somebody whom this client cannot see
-    assert (live.me().money, live.me().bought) == (3100, ())
-
-
-@pytest.mark.parametrize(("armor", "price"), [(100, 350), (60, 1000)])
-def test_a_helmet_costs_less_only_over_whole_kevlar(live, armor, price):
-    live.game.me.money, live.game.me.armor = 3000, armor
-    assert live.me().damaged == (armor < 100)
-    live.game.me.buy("assaultsuit")
-    assert live.game.me.money == 3000 - price
-    assert (live.me().money, live.me().bought, "helmet" in live.me().have) == (3000, ("assaultsuit",), False)
-    live.check_advice()
 
 
 def test_the_shop_stays_open_for_a_while_and_kills_are_not_refunds(live):
@@ -112,12 +35,9 @@ def test_earlier_rounds_reach_the_model(live):
     live.play("T", "kevlar")
     live.play("CT", "deagle")
     match = live.see().buyers[0].match
-    assert (match.round, match.score, match.losses) == (3, (1, 1), 1)
+    assert (match.round, match.score, match.losses, match.enemy_losses) == (3, (1, 1), 1, 1)
     assert [(row["round"], row["bought"], row["won"]) for row in match.history] == [(1, "kevlar", 0), (2, "deagle", 1)]
-    newcomer = Follower()
-    newcomer.see(body=live.body)
-    informed, fresh = (one.advisor.advise(one.tracker.situation())[0].players[0].advice for one in (live, newcomer))
-    assert informed != fresh
+    assert live.advice().players[0].advice != live.restarted().advice().players[0].advice
 
 
 def test_a_watched_player_is_never_the_user(live):
@@ -135,7 +55,7 @@ def test_a_watched_player_is_never_the_user(live):
     game.on_screen = other
     assert (live.see().status, live.see().buyers) == ("watching", [])
     game.on_screen = game.me
-    assert (live.me().money, live.me().have) == (2700, ("usp_silencer",))
+    assert (live.me().cash, live.me().items) == (2700, ["usp_silencer"])
     assert [(row["bought"], row["died"]) for row in live.history()] == [(None, 1)]
 
 
@@ -149,6 +69,7 @@ def test_a_watched_player_is_never_the_user(live):
 )
 def test_no_advice_outside_a_competitive_round(live, change, status):
     live.play("T")
+    live.game.results = []
     vars(live.game).update(change)
     assert (live.see().status, live.see().buyers) == (status, [])
     live.game.mode, live.game.map_phase = "competitive", "live"
@@ -159,7 +80,7 @@ def test_the_menu_keeps_the_match_and_another_map_does_not(live):
     live.play("T")
     assert live.see(body={"provider": live.body["provider"]}).status == "menu"
     assert len(live.history()) == 1
-    live.game.map = "de_mirage"
+    live.game.map, live.game.results = "de_mirage", []
     assert live.history() == []
 
 
@@ -173,7 +94,7 @@ def test_a_restored_round_voids_what_came_after(live):
 def test_what_was_not_seen_whole_is_unknown(live):
     live.game.score, live.game.me.money = {"T": 5, "CT": 3}, 5000
     live.game.me.buy("m4a1")
-    assert (live.me().money, live.me().have) == (2100, ("m4a1", "usp_silencer"))
+    assert (live.me().cash, live.me().primary) == (2100, "m4a1")
     live.play("CT", "kevlar")
     live.see()
     live.game.end("CT")  # nothing more of round 10 arrives, nor anything of round 11
@@ -182,6 +103,7 @@ def test_what_was_not_seen_whole_is_unknown(live):
     assert [(row["round"], row["money"], row["bought"]) for row in live.history()] == [
         (9, None, None),
         (10, 4700, None),
+        (11, None, None),
     ]
     assert live.see().round == 12
     assert live.check_advice() == 1
@@ -196,6 +118,7 @@ def test_an_observer_gets_all_ten_and_no_coach():
     assert [(team.side, len(team.shoppers), len(team.enemies)) for team in teams] == [("T", 5, 5), ("CT", 5, 5)]
     assert "player10" not in [shopper.name for shopper in teams[1].shoppers]
     assert live.check_advice() == 10
+    assert live.advice().notes == ["player10 has no cash or gear, and is taken for a coach."]
 
 
 def test_an_observer_sees_who_paid_for_a_gift():
@@ -209,57 +132,60 @@ def test_an_observer_sees_who_paid_for_a_gift():
     assert [row["bought"] for row in live.history()[:2]] == ["ak47", "none"]
 
 
-def test_a_loadout_holds_the_advice(live):
-    live.game.me.money, live.game.score = 9000, {"T": 3, "CT": 3}
-    (team,) = live.advisor.advise(live.see(), {"CT": ["aug", "kevlar"]})
-    assert {item for basket in team.players[0].advice for item in basket.items} == {"aug", "kevlar"}
-
-
-@settings(max_examples=12)
-@given(st.integers(0, 10**6), st.booleans())
-def test_advice_is_legal_whatever_is_bought_dropped_or_missed(seed, observer):
-    rng, live = random.Random(seed), Follower(observer)
-    game, names = live.game, [*ITEMS, *["flashbang", "kevlar", "assaultsuit", "smokegrenade"] * 5]
-    for seat in game.seats:
-        seat.money = rng.randrange(0, 9000, 50)
-    for _ in range(2):
-        for _ in range(3):
-            for seat in game.seats * 2:
-                item = rng.choice(names)
-                if not illegal([item], seat.json(), load_catalogue()):
-                    (seat.buy if rng.random() < 0.8 else seat.get)(item)
-                elif seat.weapons and rng.random() < 0.3:
-                    seat.weapons.pop(rng.randrange(len(seat.weapons)))
-            if rng.random() < 0.7:
-                live.see()
-                assert live.check_advice() == (10 if observer else 1)
-        for seat in game.seats:
-            seat.armor = seat.armor and rng.choice([100, 40])
-        game.end(rng.choice(["T", "CT"]))
-        game.freeze()
-
-
-@pytest.mark.parametrize(
-    ("name", "players", "posts"), [("cs2-player.jsonl", 1, 25), ("csgo-observer.jsonl.gz", 10, 33)]
-)
-def test_the_recorded_feeds_get_legal_advice_in_every_competitive_freeze_time(shared_data, live, name, players, posts):
-    advised = Counter()
-    for body in recorded(shared_data, name):
-        live.see(body=body)
-        if "provider" not in body:  # another program's test posts, which hold no player
-            continue
-        competitive = body.get("map", {}).get("mode") == "competitive"
-        count = live.check_advice()
-        if competitive and body.get("round", {}).get("phase") == "freezetime":
-            advised[count] += 1
-        elif not competitive:
-            assert count == 0
-    assert advised == {players: posts}
-
-
 @pytest.mark.parametrize(
     "body", [b"", b"[]", b"\xff", b'{"map": {"round": -1}}', b'{"player": {"state": {"money": "x"}}}']
 )
 def test_a_body_that_is_no_post_is_refused(body):
     with pytest.raises(PicksetError, match="not a post"):
         read_post(body)
+
+
+def test_purchases_and_refunds_make_the_row(live):
+    me = live.game.me
+    me.money = 6000
+    live.see()
+    me.buy("m4a1", "flashbang", "flashbang", "assaultsuit")
+    assert (live.me().cash, live.me().armour, live.me().primary) == (1700, 100, "m4a1")
+    me.weapons.remove("m4a1")
+    me.money += 2900
+    live.play("T")
+    assert [(row["money"], row["bought"]) for row in live.history()] == [(6000, "assaultsuit;flashbang;flashbang")]
+
+
+def test_the_scoreboard_gives_a_restart_the_results_of_this_half(live):
+    for winner, bomb in (("T", None), ("CT", "defused"), ("CT", None)):
+        live.game.bomb = bomb
+        live.play(winner)
+    rows = [(row["team_score"], row["enemy_score"], row["won"], row["bomb_planted"]) for row in live.history()]
+    assert rows == [(0, 0, 0, 0), (0, 1, 1, 1), (1, 1, 1, 0)]
+    after = live.restarted().history()
+    assert [(row["team_score"], row["enemy_score"], row["won"], row["bomb_planted"]) for row in after] == [
+        (0, 0, 0, None),
+        *rows[1:],
+    ]
+    assert {(row["money"], row["bought"], row["died"]) for row in after} == {(None, None, None)}
+
+
+@pytest.mark.parametrize("listed", [27, 3])
+def test_only_this_half_is_taken_from_the_scoreboard_however_overtime_is_numbered(live, listed):
+    live.game.score = {"T": 14, "CT": 14}
+    live.game.results = ["ct_win_time"] * listed + ["t_win_bomb"]
+    assert [(row["round"], row["won"], row["bomb_planted"]) for row in live.history()] == [(28, 0, 1)]
+
+
+def test_a_result_that_was_missed_is_read_from_the_score(live):
+    live.see()
+    live.game.end("CT")
+    live.game.freeze()
+    live.game.results = []  # a cfg of the first release does not ask for them
+    assert [row["won"] for row in live.history()] == [1]
+
+
+def test_a_start_after_the_plant_is_too_late_to_buy(live):
+    live.game.phase, live.game.bomb = "live", "planted"
+    assert live.see().status == "playing"
+
+
+def test_a_name_cut_inside_a_character_is_read():
+    post = read_post(b'{"player": {"name": "Zo\xc3"}}')
+    assert post.player.name == "Zo\ufffd"

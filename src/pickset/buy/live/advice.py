@@ -63,6 +63,13 @@ class _Buy:
     advice: SideAdvice | None = None
     drops: Drops = field(default_factory=Drops)
 
+    def standing_call(self, team: list[Shopper]) -> str | None:
+        """The last call, if the team is carrying it out: by buying, or by waiting while the enemy buys."""
+        if self.advice is None or self.asked is None or self.asked.call:
+            return None
+        buying = any(sorted(one.items) != sorted(one.start_items) for one in team)
+        return self.advice.call if buying or team == self.asked.buyers.shoppers else None
+
 
 class LiveAdvisor:
     """Turns a tracker's situations into advice. A team whose question has not changed is not asked about again."""
@@ -105,9 +112,7 @@ class LiveAdvisor:
         buyers, match = asked.buyers, asked.buyers.match
         shop, ids = load_catalogue(match.game, match.date, match.overrides), [one.id for one in buyers.shoppers]
         team = list(buy.drops.follow(dict(zip(ids, buyers.shoppers, strict=True)), shop).values())
-        under_way = any(sorted(one.items) != sorted(one.start_items) for one in team)
-        overruled = buy.asked and buy.asked.call
-        call = asked.call or (buy.advice.call if buy.advice and under_way and not overruled else None)
+        call = asked.call or buy.standing_call(team)
 
         # A plan is for five. Any more follow the same call, in plans of their own.
         first, *more = batched(team, TEAM, strict=False)

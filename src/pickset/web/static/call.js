@@ -24,7 +24,7 @@ function option(one, pressed, key, onPress) {
   const [low, high] = one.round_win_interval.map((share) => Math.round(100 * share));
   const line = (name, title, figure, doubt) =>
     element(`span.line.${name}`, {}, `${title} `, element("b", {}, figure), doubt && element("span", {}, ` ${doubt}`));
-  const gap = one.behind > 0 && `${points(one.behind)}±${points(one.behind_interval[1] - one.behind)} less`;
+  const gap = one.behind > 0 && `−${points(one.behind)} ±${points(one.behind_interval[1] - one.behind)}`;
   const next = Object.entries({ won: one.cash_after_win, lost: one.cash_after_loss }).filter(([, cash]) => cash !== null);
   return element(
     "button.option",
@@ -33,7 +33,7 @@ function option(one, pressed, key, onPress) {
     line("round", "Round", percent(one.round_win), `${low}–${high}`),
     element("span.bar", { style: `--low:${low}%;--high:${high}%;--at:${100 * one.round_win}%` }),
     line("match", "Match", `${points(one.match_win)}%`, gap),
-    element("span.next", {}, next.map(([result, cash]) => element("span", {}, `${dollars(cash)} if ${result} `))),
+    element("span.next", {}, next.map(([result, cash]) => element(`span.${result}`, {}, `${dollars(cash)} if ${result} `))),
   );
 }
 
