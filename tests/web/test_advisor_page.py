@@ -68,7 +68,7 @@ def test_the_team_view_has_roles_and_drops_and_fits_a_laptop(page):
 def test_the_loadout_is_kept_obeyed_and_only_lent_by_a_link(page, server):
     page.goto(TEAM)
     gun = page.locator("#advice .rifle").first.get_attribute("data-item")
-    page.get_by_text("Loadout").first.click()
+    page.click("#loadout summary")
     page.uncheck(f"[name=loadout][value={gun}]")
     expect(page.locator(f"#advice [data-item={gun}]")).to_have_count(0)
     page.wait_for_url(f"**lacking-CT={gun}")

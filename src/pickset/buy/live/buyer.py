@@ -68,7 +68,7 @@ class PlayerRound:
         if not frozen and not refunded:
             self.thrown += Counter(item for item in lost.elements() if SLOT[item] == "grenade")
         self.state, self.items, self.to_end = state, items, not frozen
-        self.turn.carried = list((items + self.thrown).elements())
+        self.turn.name, self.turn.carried = person.name, list((items + self.thrown).elements())
 
     def follow_fighting(self, person: Person) -> None:
         assert person.state is not None
