@@ -127,6 +127,6 @@ def test_a_lone_match_still_gets_an_interval():
 
 
 def test_the_shipped_model_on_real_matches(shared_data):
-    result = evaluate(shared_data / "cs2" / "rounds.csv")
-    assert result.rows == 1435 and result.f1 >= 0.745 and result.calibration_error < 0.05
+    result = evaluate(shared_data / "cs2" / "rounds.csv", strangers=True)
+    assert result.rows == 1435 and result.f1 >= 0.76 and result.calibration_error < 0.05
     assert result.baselines == pytest.approx({"nothing": 0.029, "greedy": 0.357, "repeat-last": 0.475}, abs=0.001)

@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from toy_matches import toy_table
 
+from pickset.buy.importers.bulk import read_matches
 from pickset.buy.model import habits
 from pickset.buy.model.profiles import secret_file
 from pickset.buy.model.store import SHIPPED, load_model
@@ -79,3 +80,11 @@ def test_a_shared_model_gives_away_no_ids(tuned, tmp_path, monkeypatch, capsys):
     assert len(predict(OURS, tuned)) == len(OURS)
     shutil.copy(key, secret_file())
     assert np.array_equal(habits_of(tuned, OURS), known)
+
+
+def test_two_real_exports_fine_tune_into_a_sound_model(shared_data, tmp_path):
+    exports = [shared_data / "samples" / "cs2df" / name for name in ("v2.zip", "v3-overtime.zip")]
+    table = pl.concat(read_matches(export).table for export in exports)
+    model = load_model(fine_tune(table, tmp_path, steps=3, quiet=True).folder)
+    assert all(map(model.knows, table["player"].unique()))
+    assert predict(table.head(60), model, details=True)["probability"].is_between(1e-4, 1).all()
