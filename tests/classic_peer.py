@@ -46,8 +46,7 @@ def record(level, rounds, seed=0, games=48):
 def side_by_side(level, recording):
     """Yield the real package's and our observation, reward, terminated, truncated and info, until either ends."""
     envs = make_real(level), gymnasium.make("pickset.mario:ClassicMario-v0", level=level, actions="all")
-    firsts = [env.reset() for env in envs]
-    yield [(None, 0, False, False, info) for _, info in firsts]  # its first picture is whatever it drew last
+    yield [(picture, 0, False, False, info) for picture, info in (env.reset() for env in envs)]
     for pad in pads_of(recording):
         yield (steps := [env.step(pad) for env in envs])
         if any(step[2] for step in steps):

@@ -24,6 +24,7 @@ from pickset.compute.kernels import data_of, intrinsic, kernel
 _OPEN, _INSIDE, _TAKEN = range(3)  # the job that may be joined; helpers at work on it; from here on, one for each share
 _LINE = 16
 _LINGER = 400  # turns for which a helper awaits the next job before it sleeps, about 0.1 ms: waking takes half of that
+_PATIENCE = 200_000  # looks at the board, about 0.05 ms, after which a helper still at work must have lost its core
 _IDLE_SECONDS = 1.0  # after which a helper ends
 
 if sys.platform == "win32":
@@ -77,8 +78,11 @@ def _leave(board: np.ndarray, thread: int, job: int, joined: bool) -> bool:
     """Thread 0 closes the job and waits for the helpers' last items. A helper says whether another job has opened."""
     if thread == 0:
         _add(board[_OPEN], -job)
+        looks = 0
         while _read(board[_INSIDE]):
-            _pause()
+            looks += 1
+            if looks > _PATIENCE:
+                _pause()
         return False
     _add(board[_INSIDE], -1)
     for _ in range(_LINGER):

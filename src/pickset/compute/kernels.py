@@ -8,7 +8,6 @@ import contextlib
 import functools
 import hashlib
 import inspect
-import os
 import pickle
 import sys
 from collections.abc import Callable
@@ -19,11 +18,11 @@ from typing import Any, cast
 import numba
 import numba.extending
 import numpy as np
-import platformdirs
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 
+from pickset.compute.cache import cache_root
 from pickset.errors import PicksetError
 from pickset.runs.files import write_whole
 
@@ -37,7 +36,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def cache_path(name: str) -> Path:
-    return Path(os.environ.get("PICKSET_CACHE") or platformdirs.user_cache_dir("pickset")) / "compiled" / name
+    return cache_root() / "compiled" / name
 
 
 def load_compiled(path: Path) -> bytes | None:

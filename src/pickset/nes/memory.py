@@ -30,3 +30,16 @@ def put_eight(typing_context: Any, target: types.Type, offset: types.Type, value
         builder.store(arguments[2], builder.bitcast(place, ir.IntType(64).as_pointer()), align=1)
 
     return types.void(target, types.int64, types.uint64), emit
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: types.Type, offset: types.Type) -> Any:
+    """Ask for the cache line at an offset into an array of bytes, without waiting for it."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> None:
+        place, number = builder.gep(data_of(context, builder, array, arguments[0]), [arguments[1]]), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [place.type, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [place, number(0), number(3), number(1)])  # to read, to keep close, and data
+
+    return types.void(array, types.int64), emit

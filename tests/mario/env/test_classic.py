@@ -51,7 +51,7 @@ def test_every_step_equals_the_real_packages(level):
     for count, (theirs, ours) in enumerate(side_by_side(level, RECORDINGS[level][0])):
         assert theirs[1:] == ours[1:], f"frame {count}"
         assert [*map(type, theirs[4].values())] == [type(ours[4][key]) for key in theirs[4]]
-        if count % 50 == 49:
+        if count % 50 == 0:
             assert (theirs[0] != ours[0]).any(2).mean() < 0.001, f"frame {count}"
     assert theirs[2]
 

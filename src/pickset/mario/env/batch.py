@@ -9,8 +9,8 @@ from pickset.mario.env.games import LOOK
 from pickset.mario.game import actions, ram
 from pickset.mario.game.chance import below
 from pickset.mario.game.life import FINISHED, OUT_OF_TIME, PLAYING, begin, press
-from pickset.nes import shrink
-from pickset.nes.memory import copy
+from pickset.nes import layout, shrink
+from pickset.nes.memory import copy, prefetch
 
 READINGS = ("tiles", "nearby", "nearby+place")  # observations that are read from RAM
 TILES, NEARBY, NEARBY_AND_PLACE = range(len(READINGS))
@@ -49,6 +49,18 @@ def read(reading: int, game: np.void, out: np.ndarray) -> None:
         tiles.read_tiles(game["console"], game["earlier"], out)
     else:
         nearby.read_nearby(game["console"], game["earlier"], reading == NEARBY_AND_PLACE, out)
+
+
+@kernel
+def warm_next(games: np.ndarray, which: np.ndarray, row: int, drawn: bool) -> None:
+    """Have the next game's memory fetched while this one is played. A batch does not fit the nearest cache."""
+    game = games[which[min(row + 1, len(which) - 1)]]
+    for line in range(0, layout.SPRITES if drawn else layout.RAM_SIZE + 64, 64):
+        prefetch(game["console"], line)
+    for line in range(layout.SPRITES, layout.CARTRIDGE_RAM + 64, 64):
+        prefetch(game["console"], line)
+    for line in range(0, len(game["earlier"]) + 128, 64):  # and the fields after it
+        prefetch(game["earlier"], line)
 
 
 @kernel
@@ -94,6 +106,7 @@ def step_game(
     which, chosen, sticky, starts = inputs
     rules, index, stacks = settings[0], which[row], drawing[2]
     game, reward = games[index], 0
+    warm_next(games, which, row, stacks.shape[1] > 0)
     starting = game["outcome"] != PLAYING
     if chosen[row] != LOOK:
         if starting and rules["one_episode"] and game["frames"]:

@@ -53,6 +53,7 @@ def step_game(
     rules, index, report = settings[0], which[row], reports[row]
     game, memo = games[index], memos[index]
     starting = chosen[row] != LOOK and game["outcome"] != PLAYING
+    batch.warm_next(games, which, row, rules["observation"] >= GREY)
     classic.clear_reward(report)
     if starting:
         level = below(game, len(starts))

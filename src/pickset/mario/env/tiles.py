@@ -3,6 +3,7 @@
 import numpy as np
 
 from pickset.compute.kernels import kernel
+from pickset.compute.vectors import lowest_bit
 from pickset.mario.game import ram
 
 _BEHIND, _AHEAD, _ABOVE, _BELOW = 3, 10, 5, 7  # blocks around the one that holds Mario's feet
@@ -63,11 +64,14 @@ def clip(value: int, limit: int) -> int:
 @kernel
 def _read_blocks(memory: np.ndarray, left: int, top: int, out: np.ndarray) -> None:
     unpacked = np.int64(memory[ram.DRAWN_PAGE]) * 16 + memory[ram.DRAWN_COLUMN]
+    visible = ram.screen_left(memory) >> 4
     for column in range(left, min(left + COLUMNS, unpacked)):
-        scrolled_off = column < ram.screen_left(memory) >> 4  # Mario cannot go back there
+        scrolled_off = column < visible  # Mario cannot go back there
         first = ram.BLOCKS + (column >> 4 & 1) * 13 * 16 + (column & 15) - 2 * 16
         for row in range(max(top, 2), min(top + ROWS, 15)):
-            out[SOLID + (row - top) * COLUMNS + column - left] = scrolled_off or IS_SOLID[memory[first + row * 16]]
+            # Unsigned places spare Numba's check for ones that count from the end.
+            block = memory[np.uint64(first + row * 16)]
+            out[np.uint64(SOLID + (row - top) * COLUMNS + column - left)] = scrolled_off | IS_SOLID[block]
 
 
 @kernel
@@ -139,9 +143,11 @@ def read_things(memory: np.ndarray, earlier: np.ndarray, out: np.ndarray) -> Non
         for rank in range(count):
             if group == 0:
                 break
-            nearest = 0
-            for thing in range(ram.ENEMIES[0], ram.HAMMERS[1]):
-                if group >> thing & 1 and (nearest == 0 or _distance(memory, thing) < _distance(memory, nearest)):
+            nearest, others = lowest_bit(group), group & group - 1
+            while others:
+                thing = lowest_bit(others)
+                others ^= 1 << thing
+                if _distance(memory, thing) < _distance(memory, nearest):
                     nearest = thing
             group ^= 1 << nearest
             _read_thing(memory, earlier, nearest, out[start + rank * size :])

@@ -20,19 +20,18 @@ MEMO = np.dtype(
     [(name, np.int64) for name in ("level", "buttons", "furthest", "score", "coins", "power", "flag_paid")], align=True
 )
 # The info that changes, under that package's names.
-_NUMBERS = (
-    "area coins left_x_pos level life lives player_state powerup_level progress progress_max score stage status_value "
-    "time world x_pos x_pos_max y_pixel y_pos y_viewport"
-)
-_FLAGS = "clear death flag_get is_dead is_dying is_game_over is_stage_over is_world_over"
-INFO = [
-    *((name, np.int64) for name in _NUMBERS.split()),
-    *((name, np.float64) for name in ("reward_total_unclipped", "reward_total_clipped")),
-    *((name, np.bool_) for name in _FLAGS.split()),
-]
-REPORT = np.dtype(
-    [*INFO, ("enemy_types", np.int64, 5), ("components", np.float64, len(COMPONENTS)), ("name", np.int64)], align=True
-)
+NUMBERS = (
+    "area", "coins", "left_x_pos", "level", "life", "lives", "player_state", "powerup_level", "progress",
+    "progress_max", "score", "stage", "status_value", "time", "world", "x_pos", "x_pos_max", "y_pixel", "y_pos",
+    "y_viewport",
+)  # fmt: skip
+TOTALS = ("reward_total_unclipped", "reward_total_clipped")
+FLAGS = ("clear", "death", "flag_get", "is_dead", "is_dying", "is_game_over", "is_stage_over", "is_world_over")
+_GROUPS = {"numbers": (NUMBERS, np.int64), "totals": (TOTALS, np.float64), "flags": (FLAGS, np.bool_)}
+_REST = [("enemy_types", np.int64, 5), ("components", np.float64, len(COMPONENTS)), ("name", np.int64)]
+REPORT = np.dtype([(name, kind) for names, kind in _GROUPS.values() for name in names] + _REST, align=True)
+# The same bytes with a field for each group, which NumPy takes apart several times faster.
+GROUPED_REPORT = np.dtype([(group, kind, len(names)) for group, (names, kind) in _GROUPS.items()] + _REST, align=True)
 
 
 @kernel
