@@ -40,6 +40,8 @@ def play_half(observer, rng, counts, times):
                     counts["with the same guns"] += guns(team) == guns(again)
             began = time.process_time()
         for told in zip(*steps, strict=True):
+            first, last = ([player.advice[0].cash_left for player in told[step].players] for step in (0, -1))
+            counts["that cost over $300 a player more than first advised"] += np.mean(first) - np.mean(last) > 300
             counts["buys"] += 1
             counts["whose call changed"] += len({team.call for team in told}) > 1
         live.game.go()

@@ -145,16 +145,23 @@ def test_a_drop_that_will_not_arrive_is_planned_again(dropping, end):
     assert not team.bought_gifts and any(gift.receiver == 1 for gift in team.gifts)
 
 
-def test_the_call_stands_while_the_team_carries_it_out():
-    called = set()
-    for cash, losses in ((1900, 2), (2700, 4), (3200, 1), (3400, 4), (5500, 1)):
-        live = mid_half(observer=True, cash=[cash] * 10)
-        live.game.score, live.game.losses = {"T": 4, "CT": 2}, {"T": 0, "CT": losses}
-        live.game.seats = live.game.seats[:5]
-        calls = {teams[0].call for teams in live.carry_out(random.Random(0))}
-        assert len(calls) == 1, cash
-        called |= calls
-    assert len(called) >= 3
+@pytest.mark.parametrize("observer", [False, True])
+@pytest.mark.parametrize(("cash", "losses"), [(1300, 4), (1000, 1), (3400, 4)])
+def test_the_call_stands_while_the_team_carries_it_out(observer, cash, losses):
+    live = mid_half(observer, cash=[cash] * 10)
+    live.game.score, live.game.losses = {"T": 4, "CT": 2}, {"T": 0, "CT": losses}
+    live.game.seats = live.game.seats[:5]
+    told = [team for (team,) in live.carry_out(random.Random(0))]
+    assert {team.call for team in told} == {told[0].call}
+    assert not any("as you called" in team.reason for team in told)
+
+
+def test_the_call_gives_way_when_things_change():
+    live = mid_half(cash=[500] * 10)
+    assert live.advice().call != "full buy"
+    for item in ("m4a1", "assaultsuit"):
+        live.game.me.get(item)
+    assert live.advice() == live.restarted().advice() and live.advice().call == "full buy"
 
 
 def test_a_sixth_player_is_advised_too():

@@ -7,9 +7,9 @@ from itertools import batched
 from typing import Any
 
 from pickset.buy.advise import Advice, Basket, Gift, advise
-from pickset.buy.advise.answers import Called
 from pickset.buy.catalogue import Catalogue, load_catalogue
 from pickset.buy.game.economy import TEAM
+from pickset.buy.live.answers import PlayerAdvice, SideAdvice, as_before, follows
 from pickset.buy.live.buyer import Shopper
 from pickset.buy.live.drops import Drop, Drops
 from pickset.buy.live.questions import as_player, with_purchases, within_rules
@@ -24,26 +24,6 @@ _OTHER_FORMAT = (
     "This score is not one of a usual match, so the advice is for a round in mid-half. "
     "Give this server's rules to `pickset serve --catalogue`."
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class PlayerAdvice:
-    id: str
-    name: str
-    role: str | None
-    cash: int
-    items: list[str]  # in hand
-    armour: int
-    advice: list[Basket]  # still to buy, best first
-
-
-@dataclass(frozen=True, kw_only=True)
-class SideAdvice(Called):
-    side: str
-    players: list[PlayerAdvice]
-    gifts: list[Gift]  # still to buy, and so in the giver's basket
-    bought_gifts: list[Gift]  # paid for, and not yet in the receiver's hands
-    notes: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,12 +43,16 @@ class _Buy:
     advice: SideAdvice | None = None
     drops: Drops = field(default_factory=Drops)
 
-    def standing_call(self, team: list[Shopper]) -> str | None:
-        """The last call, if the team is carrying it out: by buying, or by waiting while the enemy buys."""
-        if self.advice is None or self.asked is None or self.asked.call:
-            return None
+    def standing_call(self, asked: _Asked) -> tuple[str | None, bool]:
+        """The call to keep to, if any, and whether to do so against the odds: always, for a team that does as told."""
+        if asked.call or self.advice is None or self.asked is None or self.asked.call:
+            return asked.call, True
+        team, before = asked.buyers.shoppers, self.asked.buyers
+        same_facts = asked == replace(self.asked, buyers=replace(before, shoppers=team, enemies=asked.buyers.enemies))
+        if same_facts and follows(self.advice, team):
+            return self.advice.call, True
         buying = any(sorted(one.items) != sorted(one.start_items) for one in team)
-        return self.advice.call if buying or team == self.asked.buyers.shoppers else None
+        return self.advice.call if buying else None, False
 
 
 class LiveAdvisor:
@@ -112,11 +96,11 @@ class LiveAdvisor:
         buyers, match = asked.buyers, asked.buyers.match
         shop, ids = load_catalogue(match.game, match.date, match.overrides), [one.id for one in buyers.shoppers]
         team = list(buy.drops.follow(dict(zip(ids, buyers.shoppers, strict=True)), shop).values())
-        call = asked.call or buy.standing_call(team)
+        call, insist = buy.standing_call(asked)
 
         # A plan is for five. Any more follow the same call, in plans of their own.
         first, *more = batched(team, TEAM, strict=False)
-        plans = [self._plan(asked, first, shop, call, insist=bool(asked.call))]
+        plans = [self._plan(asked, first, shop, call, insist=insist)]
         plans += [self._plan(asked, group, shop, plans[0].call, insist=True) for group in more]
         choices = [baskets for plan in plans for baskets in _choices(plan)]
         gifts = [
@@ -128,7 +112,7 @@ class LiveAdvisor:
             [Drop(item=gift.item, giver=ids[gift.giver], receiver=ids[gift.receiver]) for gift in gifts],
             {who: baskets[0].items for who, baskets in zip(ids, choices, strict=True)},
         )
-        called = _under_same_name(plans[0], buy.advice) if buy.advice and call == buy.advice.call else plans[0]
+        called = as_before(plans[0], buy.advice) if buy.advice and call and not asked.call else plans[0]
         return SideAdvice(
             call=called.call,
             reason=called.reason,
@@ -145,7 +129,7 @@ class LiveAdvisor:
     def _plan(
         self, asked: _Asked, team: Sequence[Shopper], shop: Catalogue, call: str | None, *, insist: bool
     ) -> Advice | TeamAdvice:
-        """The advice for what is in hand. If that is not `call`, then `call` holds for as long as it is a fair one."""
+        """The advice for what is in hand. If that is not `call`, it gives way to it in a near tie, or on `insist`."""
         side, buyers = asked.buyers.side, asked.buyers
         facts: dict[str, Any] = {
             "enemies": [as_player(enemy, OTHER_SIDE[side], shop) for enemy in buyers.enemies[:TEAM]],
@@ -167,14 +151,6 @@ class LiveAdvisor:
                 if insist or kept.options[0].near_tie or not kept.options[0].behind:
                     return kept
         return fresh
-
-
-def _under_same_name(now: Called, before: Called) -> Called:
-    """Spending everything is a force or a full buy by what it comes to, which one cheaper grenade can tip."""
-    if {now.call, before.call} != {"force", "full buy"} or any(one.call == before.call for one in now.options):
-        return now
-    options = [replace(now.options[0], call=before.call), *now.options[1:]]
-    return replace(now, call=before.call, reason=before.reason, options=options)
 
 
 def _choices(plan: Advice | TeamAdvice) -> list[list[Basket]]:

@@ -40,11 +40,12 @@ class Drops:
             who: _on_primaries(self._before[who], now, shop) if who in self._before else 0 for who, now in team.items()
         }
         found = {who: now.primary for who, now in team.items() if self._has_new_gun(now)}
-        self._own_guns = {who: gun for who, gun in self._own_guns.items() if who in self._givers()}
+        unpaid = {who: gun for who, gun in found.items() if not paid[who]}
+        self._own_guns = {who: unpaid.get(who, gun) for who, gun in self._own_guns.items() if who in self._givers()}
         for who, now in team.items():
             if paid[who] > 0:
                 self._note_purchase(now, paid[who], shop)
-        picked_up = Counter(gun for who, gun in found.items() if not paid[who] and who not in self._givers())
+        picked_up = Counter(gun for who, gun in unpaid.items() if who not in self._givers())
         waiting = []
         for drop in sorted(self.bought, key=lambda drop: drop.receiver not in found):
             taken, picked_up = picked_up[drop.item], picked_up - Counter([drop.item])
