@@ -112,7 +112,7 @@ class LiveAdvisor:
             [Drop(item=gift.item, giver=ids[gift.giver], receiver=ids[gift.receiver]) for gift in gifts],
             {who: baskets[0].items for who, baskets in zip(ids, choices, strict=True)},
         )
-        called = as_before(plans[0], buy.advice) if buy.advice and call and not asked.call else plans[0]
+        called = as_before(plans[0], buy.advice) if buy.advice and insist and call == buy.advice.call else plans[0]
         return SideAdvice(
             call=called.call,
             reason=called.reason,

@@ -49,5 +49,6 @@ def as_before(now: Called, before: Called) -> Called:
     if {now.call, before.call} == {"force", "full buy"} and all(one.call != before.call for one in now.options):
         options = [replace(own, call=before.call), *now.options[1:]]
         return replace(now, call=before.call, reason=before.reason, options=options)
-    overruled = now.call == before.call and own.behind and not own.near_tie  # which the team never asked for
-    return replace(now, reason=before.reason) if overruled else now
+    # Halfway through a buy the odds may favour another call, but the team did not overrule them.
+    against_odds = now.call == before.call and own.behind and not own.near_tie
+    return replace(now, reason=before.reason) if against_odds else now
