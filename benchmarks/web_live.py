@@ -37,9 +37,10 @@ def upload_until(done, address, finished):
     log = played_match(24).bytes()
     with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
         while not done.is_set():
-            finished.append(client.post("/api/review", content=log).is_success)
+            client.post("/api/season", content=log)
+            finished.append(client.get("/api/review/1").is_success)
             if len(finished) % 10 == 0:  # as much to receive as a demo, though it is then refused
-                client.post("/api/review", content=itertools.repeat(bytes(1_000_000), 300))
+                client.post("/api/season", content=itertools.repeat(bytes(1_000_000), 300))
 
 
 def time_posts(server, page, posts):

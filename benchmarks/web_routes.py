@@ -70,7 +70,8 @@ def main(server, runs):
     logs = [played_match(24, first_account=100 * at).bytes() for at in range(1, 11)]
     for count in (1, 10):
         content = b"".join(logs[:count])
-        timed(f"log of {count} x 24 rounds, {len(content) / 1e6:.1f} MB", "POST", "/api/review", 3, content=content)
+        timed(f"log of {count} x 24 rounds, {len(content) / 1e6:.1f} MB", "POST", "/api/season", 3, content=content)
+    timed("24 rounds", "GET", "/api/review/1", 3)
 
     timed("first call, which starts a worker", "GET", "/api/mario", 1)
     for count in (32, 320):

@@ -14,7 +14,17 @@ from playwright.sync_api import sync_playwright
 @contextmanager
 def serving(config, *options):
     """Yield an HTTP client of a new server, with the server as its `process`. `config` is the settings folder."""
-    command = [sys.executable, "-m", "pickset", "serve", "--port", "0", *map(str, options)]
+    command = [
+        sys.executable,
+        "-m",
+        "pickset",
+        "serve",
+        "--port",
+        "0",
+        "--season",
+        f"{config}/season.sqlite",
+        *map(str, options),
+    ]
     environment = os.environ | {"PICKSET_CONFIG": str(config)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

@@ -83,7 +83,7 @@ def test_no_path_leads_out_of_its_folders(server, runs):
 
 
 def test_bodies_past_the_limits_are_refused(server):
-    assert raw(server, "POST", "/api/review", Content_Length=str(review.MAX_BYTES + 1)) == 413
+    assert raw(server, "POST", "/api/season", Content_Length=str(review.MAX_BYTES + 1)) == 413
     undeclared = server.post("/feed", content=iter([b" " * 600_000] * 2))
     assert undeclared.status_code == 413 and "1 MB" in undeclared.json()["error"]
 
@@ -116,5 +116,5 @@ def test_a_killed_worker_starts_again(bare_server):
     bare_server.post("/api/review/prepare")
     (worker,) = workers() - others
     worker.kill()
-    first, second = (bare_server.post("/api/review", content=played_match(2).bytes()) for _ in range(2))
-    assert "stopped abruptly" in first.json()["error"] and "Money by round" in second.text
+    first, second = (bare_server.post("/api/season", content=played_match(2).bytes()) for _ in range(2))
+    assert "stopped abruptly" in first.json()["error"] and second.json()["new"]

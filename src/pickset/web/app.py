@@ -25,7 +25,7 @@ from pickset.web.pages import STATIC, render
 from pickset.web.settings import Settings
 from pickset.web.worker import Worker
 
-PAGES = {"/": "advisor", "/live": "live", "/review": "review", "/mario": "mario"}
+PAGES = {"/": "advisor", "/live": "live", "/review": "review", "/scout": "scout", "/mario": "mario"}
 # Windows takes these from its registry, where a script is often plain text, and a browser then refuses to run it.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 

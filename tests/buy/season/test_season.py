@@ -2,6 +2,7 @@ import contextlib
 import json
 import shutil
 import sqlite3
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -171,6 +172,7 @@ def test_a_season_of_format_1_opens_whole(tmp_path):
     assert numbers(add(season, table.select(SCHEMA.names())).known) == [1, 3]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the data folder would be the user's own")
 def test_the_commands_and_a_season_as_a_table(pickset, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     write_table(league_match(winners="ABA"), tmp_path / "match.csv")

@@ -1,1 +1,1 @@
-"""A played match beside what the model expected of it. `match.review_match` gathers it, `findings` reads it."""
+"""What one team's buying cost it in a match. `match.review_match` gathers it, and `costs` does the judging."""

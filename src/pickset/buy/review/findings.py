@@ -10,7 +10,7 @@ from pickset.buy.review.purchases import Purchase
 
 UNUSUAL_BELOW = 0.4
 COMMITTED = 2000  # dollars: whoever spends this much is not saving
-_MOST_UNUSUAL = 6
+_MOST_UNUSUAL = 3
 _LEANING = 3  # purchases more or fewer than expected, from which a difference is worth a mention
 _PISTOL_OR_ECO = ("pistol round", "eco")
 
