@@ -7,6 +7,7 @@ left of the others' shares. The caller never waits for a helper that is asleep o
 
 import ctypes
 import os
+import platform
 import sys
 import threading
 from collections.abc import Callable
@@ -23,19 +24,32 @@ from pickset.compute.kernels import data_of, intrinsic, kernel
 # Rows of the board that the threads share, each a number alone in its cache line.
 _OPEN, _INSIDE, _TAKEN = range(3)  # the job that may be joined; helpers at work on it; from here on, one for each share
 _LINE = 16
-_LINGER = 400  # turns for which a helper awaits the next job before it sleeps, about 0.1 ms: waking takes half of that
-_PATIENCE = 200_000  # looks at the board, about 0.05 ms, after which a helper still at work must have lost its core
+# Spins, 0.1 to 0.2 ms in all. For this long a helper awaits the next job before it sleeps, since waking is slow; and
+# the caller awaits a helper's last item before it gives up its core, which the helper may need.
+_PATIENCE = 6000
+_SPIN = {"x86_64": "pause", "amd64": "pause", "aarch64": "isb", "arm64": "isb"}.get(platform.machine().lower(), "nop")
 _IDLE_SECONDS = 1.0  # after which a helper ends
 
 if sys.platform == "win32":
     _give_way = ctypes.windll.kernel32.SwitchToThread
 else:
     _give_way = ctypes.CDLL(None).sched_yield
+llvm.initialize_native_asmparser()  # for the one instruction in `_spin`
 llvm.add_symbol("pickset_give_way", ctypes.cast(_give_way, ctypes.c_void_p).value)
 
 
 @intrinsic
-def _pause(typing_context: Any) -> Any:
+def _spin(typing_context: Any) -> Any:
+    """Idle for some tens of cycles, which a thread on the same core can use."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), _SPIN, "", [], side_effect=True)
+
+    return types.void(), emit
+
+
+@intrinsic
+def _give_up_core(typing_context: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, arguments: list[ir.Value]) -> None:
         kind = ir.FunctionType(ir.IntType(32), [])
         builder.call(cgutils.get_or_insert_function(builder.module, kind, "pickset_give_way"), [])
@@ -78,17 +92,18 @@ def _leave(board: np.ndarray, thread: int, job: int, joined: bool) -> bool:
     """Thread 0 closes the job and waits for the helpers' last items. A helper says whether another job has opened."""
     if thread == 0:
         _add(board[_OPEN], -job)
-        looks = 0
+        spins = 0
         while _read(board[_INSIDE]):
-            looks += 1
-            if looks > _PATIENCE:
-                _pause()
+            spins += 1
+            _spin()
+            if spins > _PATIENCE:
+                _give_up_core()
         return False
     _add(board[_INSIDE], -1)
-    for _ in range(_LINGER):
+    for _ in range(_PATIENCE):
         if _read(board[_OPEN]) > job * joined:
             return True
-        _pause()
+        _spin()
     return False
 
 
