@@ -10,10 +10,16 @@ import polars as pl
 
 from pickset.buy.model.metrics import calibration_error, match_interval
 from pickset.buy.odds import odds
+from pickset.buy.question import Match, Player
+from pickset.buy.strategy.beliefs import believe
 from pickset.buy.strategy.calls import CALLS
+from pickset.buy.strategy.outlook import outlook
 from pickset.buy.strategy.played import to_played
+from pickset.buy.strategy.store import load_strategy
 from pickset.buy.table import read_table
 from pickset.buy.table.rounds import to_rounds
+from pickset.buy.team import advise_team
+from pickset.errors import PicksetError
 
 
 def truth(table):
@@ -30,6 +36,17 @@ def truth(table):
     )
 
 
+def planned_call(table, row):
+    """What `buy team` calls from the five players, the score and the team's own earlier rounds."""
+    own = table.filter(match=row["match"], team=row["team"])
+    team = [Player(*player) for player in own.filter(round=row["round"]).select("money", "start_items").rows()]
+    match = Match(score=(row["team_score"], row["enemy_score"]), history=own)
+    try:
+        return advise_team(row["side"], team, match=match).call
+    except PicksetError:  # an inventory that the table got wrong
+        return None
+
+
 def mean(rows, values):
     values = rows.select(values).to_series().to_numpy().astype(float)
     low, high = match_interval(values, rows["match"].to_numpy())
@@ -42,7 +59,10 @@ for view in ("all", "own"):
     rows = real.join(odds(table, view=view), ["match", "round", "team"])
     surprise = -pl.when(pl.col("won") == 1).then("round_win").otherwise(1 - pl.col("round_win")).log()
     print(f"\nView: {view}\nLog loss of the round: {mean(rows, surprise)}")
-    print(f"Calibration error: {calibration_error(rows['round_win'].to_numpy(), rows['won'].to_numpy()):.3f}")
+    chance, first = rows["round_win"].to_numpy(), rows.filter(team="A")["round_win"].to_numpy()
+    drawn = np.random.default_rng(0).random((200, len(first))) < first
+    floor = np.mean([calibration_error(np.r_[first, 1 - first], np.r_[won, ~won]) for won in drawn])
+    print(f"Calibration error: {calibration_error(chance, rows['won'].to_numpy()):.3f}; by chance alone, {floor:.3f}")
     rows = rows.filter(pl.col("did") != "unknown", pl.col("enemy_did") != "unknown")
     for name, these in (("all rounds", rows), ("less pistol rounds", rows.filter(~pl.col("pistol_round")))):
         pro = these.filter(tier="pro")
@@ -56,3 +76,13 @@ for view in ("all", "own"):
         .agg(pl.len(), pl.mean("wealth", "won"))
         .sort("len", descending=True)
     )
+
+pro = pro.with_columns(planned=pl.Series([planned_call(table, row) for row in pro.iter_rows(named=True)])).drop_nulls(
+    "planned"
+)
+print(f"The call of `buy team` is the professionals': {mean(pro, pl.col('planned') == pl.col('did'))}")
+rounds = to_rounds(table)
+played, strategy = to_played(rounds), load_strategy(rounds.catalogues[-1])
+low, _, high = outlook(strategy, believe(strategy, played.seen_by(0, "own"))).enemy_cash.T
+cash = played.cash[:, 1]
+print(f"The range holds the enemy's cash: {((low <= cash) & (cash <= high))[high > low].mean():.3f}")
