@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pickset.buy.advise.plans import Plan, Planner
-from pickset.buy.catalogue import GRENADE
+from pickset.buy.catalogue import GRENADE, GUN
 from pickset.buy.game.kinds import BUY_KINDS, buy_kind
 from pickset.buy.game.legality import Gifts
 from pickset.buy.model import search
@@ -33,6 +33,10 @@ class Liking:
         self.items = carry_logits(self._network, self._state)
         if not self.items.any():  # a paper model forecasts no loadout, so everyone likes what is popular
             self.items = self.items + np.log(popularity / (1 - popularity))
+        # Only the decoders see a player's habits gun by gun, and whoever buys a gun carries it.
+        self._likely = likely = self._decode(players, "none", search.beam(_BEAM))
+        buys = (likely.row == players[:, None]) * likely.log_prob.exp().numpy() @ (likely.basket * GUN > 0)
+        self.items = np.maximum(self.items, np.log(buys.clip(1e-9) / (1 - buys).clip(0.01)))
 
     def rank(self, planner: Planner, plan: Plan) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each player, the choices that carry out the plan, and their probabilities: likeliest first."""
@@ -48,10 +52,9 @@ class Liking:
 
     def kinds(self) -> dict[str, float]:
         """How often a player in the first one's situation makes each kind of buy."""
-        question, buyer = self._question, self._question.team[0]
-        paths = self._decode(np.zeros(1, int), "none", search.beam(_BEAM))
-        kind = buy_kind(question.catalogue, question.pistol_round, buyer.held, paths.basket + buyer.bought)
-        shares = np.bincount(kind, paths.log_prob.double().softmax(0), len(BUY_KINDS))
+        question, buyer, own = self._question, self._question.team[0], self._likely.row == 0
+        kind = buy_kind(question.catalogue, question.pistol_round, buyer.held, self._likely.basket[own] + buyer.bought)
+        shares = np.bincount(kind, self._likely.log_prob[own].double().softmax(0), len(BUY_KINDS))
         return dict(zip(BUY_KINDS, shares.round(4).tolist(), strict=True))
 
     def _decode(self, who: np.ndarray, gifts: Gifts, chooser: Chooser) -> Paths:
