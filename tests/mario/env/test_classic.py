@@ -5,7 +5,7 @@ import cv2
 import gymnasium
 import numpy as np
 import pytest
-from classic_peer import pads_of, side_by_side
+from classic_peer import pads_of, record, side_by_side
 from gymnasium import wrappers
 from gymnasium.utils.env_checker import check_env
 
@@ -143,6 +143,12 @@ def test_each_episode_draws_one_of_the_levels():
     tasks = [env.reset(seed=seed)[1]["task_id"] for seed in range(20)]
     assert set(tasks) == {"SuperMarioBros-1-1-v0", "SuperMarioBros2-2-1-v0", "generated:4"}
     assert tasks == [env.reset(seed=seed)[1]["task_id"] for seed in range(20)]
+
+
+def test_a_generated_level_is_finished_at_its_flag():
+    env = gymnasium.make(CLASSIC, level="generated:1@0", actions="all", observation="ram")
+    _, _, terminated, _, info = play(env, pads_of(record("generated:1@0", 80)))[-1]
+    assert terminated and info["flag_get"] and info["reward_components"]["completion"] == 50
 
 
 def test_the_last_axe_ends_the_whole_game_and_a_further_step_is_refused():

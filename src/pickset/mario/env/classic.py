@@ -87,7 +87,6 @@ class ClassicMarioVectorEnv(Games):
         self._buttons, self._meanings = _buttons_of(actions)
         self._kind = classic_batch.OBSERVATIONS.index(observation)
         self._rules = np.array([(self._kind, classic.REWARDS.index(reward), frame_skip)], classic_batch.RULES)
-        self._facts = classic_info.Facts()
         self.metadata = {"render_modes": ["rgb_array"], "render_fps": 60 / frame_skip}
         super().__init__(num_envs, level, threads, rom, render_mode, autoreset_mode)
 
@@ -106,6 +105,7 @@ class ClassicMarioVectorEnv(Games):
 
     def _set_levels(self, names: tuple[str, ...]) -> None:
         super()._set_levels(names)
+        self._facts = classic_info.Facts()  # afresh, or a new level at every reset would fill the memory
         self._name_numbers = self._facts.numbers(names)
 
     def _plug_in(self) -> None:

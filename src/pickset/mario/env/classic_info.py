@@ -37,7 +37,7 @@ _MASKS = tuple(f"_{key}" for key in (*_CHANGING, *_LASTING))
 
 
 class Facts:
-    """The levels that an environment has played, which its reports name by number."""
+    """The levels that an environment is playing, which its reports name by number."""
 
     def __init__(self) -> None:
         self.names: list[str] = []
