@@ -105,8 +105,8 @@ def test_the_report_says_who_a_gun_is_for_and_when_nothing_cost_anything(page, m
         return records
 
     monkeypatch.setattr("pickset.buy.review.purchases.forecast", expecting_an_ak)
-    table = league_match(winners="AAAAAA").with_columns(
-        start_items=pl.when(pl.col("money") > 7000, team="A")
+    table = league_match(winners="AAAAAA", orders={(5, "A", 1): ["ak47", "ak47"], (5, "A", 2): []}).with_columns(
+        start_items=pl.when(round=5, player="Red Foxes:1")
         .then(pl.lit("ak47;glock;helmet;kevlar"))
         .otherwise("start_items")
     )

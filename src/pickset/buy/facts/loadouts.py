@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pickset.buy.catalogue import GUN, NAMES, PISTOL, PRIMARY
+from pickset.buy.catalogue import GUN, NAMES, PRIMARY
 from pickset.buy.strategy.gear import gear_value
 from pickset.buy.table.rounds import Rounds, after_buying
 
@@ -17,8 +17,8 @@ _UNEXPLAINED = 1000  # dollars of a team's spending that renewed armour and a sp
 
 def spare_guns(held: np.ndarray, basket: np.ndarray, prices: np.ndarray) -> np.ndarray:
     """(N, items): the guns in each basket that are for somebody else, if a player keeps the dearest of each slot."""
-    kept = sum(_dearest(slot, held + basket, prices + (held > 0)) for slot in (PRIMARY, PISTOL))
-    return (basket * GUN - kept * (held == 0)).clip(0)
+    primary, pistol = (_dearest(slot, held + basket, prices + (held > 0)) for slot in (PRIMARY, GUN & ~PRIMARY))
+    return (basket * GUN - (primary | pistol) * (held == 0)).clip(0)
 
 
 def with_loadouts(rounds: Rounds) -> Rounds:

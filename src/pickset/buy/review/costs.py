@@ -94,7 +94,8 @@ def _can_be_judged(strategy: Strategy, rounds: Rounds, rows: np.ndarray) -> bool
     )
     if len(rows) != TEAM or not known.all():
         return False
-    return not schedule.is_decided(*rounds.score[rows[0]].astype(int), strategy.catalogue.rules)
+    ours, theirs = rounds.score[rows[0]].astype(int)
+    return not schedule.is_decided(ours, theirs, strategy.catalogue.rules)
 
 
 def _as_bought(rounds: Rounds, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
