@@ -25,7 +25,10 @@ def test_stored_preferences_open():
     assert (read_preferences().lacking, read_preferences().roles) == ({"CT": ["m4a1"]}, {"[U:1:7]": "awp"})
 
 
-@pytest.mark.parametrize(("text", "fix"), [("{", "Delete that file"), ('{"format": 2}', "Upgrade")])
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [("{", "Delete that file"), ('{"lacking": {"T": ["bow"]}}', "Delete that file"), ('{"format": 2}', "Upgrade")],
+)
 def test_a_file_that_cannot_be_used_says_so(text, fix):
     preferences_file().write_text(text)
     with pytest.raises(PicksetError, match=fix):

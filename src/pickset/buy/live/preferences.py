@@ -45,14 +45,17 @@ def preferences_file() -> Path:
 def read_preferences() -> Preferences:
     path = preferences_file()
     try:
-        stored = msgspec.json.decode(path.read_bytes(), type=Preferences)
+        stored = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=Preferences)
+        known = Preferences()
+        for side, guns in stored.lacking.items():
+            known = known.with_guns(side, dict.fromkeys(guns, False))
     except FileNotFoundError:
         return Preferences()
-    except (OSError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
+    except (OSError, msgspec.DecodeError, UnicodeError, RecursionError, PicksetError) as error:
         raise PicksetError(f"Your loadout cannot be read from {path}. Delete that file, and set it again.") from error
     if stored.format != FORMAT or not set(stored.roles.values()) <= set(ROLES):
         raise PicksetError(f"{path} is from another version of pickset. Upgrade, or delete it and set your loadout.")
-    return stored
+    return msgspec.structs.replace(stored, lacking=known.lacking)
 
 
 def write_preferences(preferences: Preferences) -> None:
