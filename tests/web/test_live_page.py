@@ -68,8 +68,10 @@ def test_an_observers_plan_fits_a_laptop_and_follows_the_loadout_the_roles_and_a
     expect(ours.locator(".gift.to")).to_contain_text(f"to player{gift['receiver']}")
     assert not page.hard_to_read()
 
-    page.click("section.T .option[data-call=save]")
-    expect(page.locator("section.T .call")).to_have_attribute("data-call", "save")
+    other = page.locator("section.T .option[aria-pressed=false]").first
+    call = other.get_attribute("data-call")
+    other.click()
+    expect(page.locator("section.T .call")).to_have_attribute("data-call", call)
     game.end("T")
     game.freeze()
     server.post("/feed", json=game.post())
