@@ -14,6 +14,7 @@ from pickset.buy.question import Match, Player
 from pickset.buy.team import advise_team
 
 RIFLES = {"ak47", "m4a1", "m4a1_silencer", "aug", "sg556", "awp", "galilar", "famas"}
+GOOD_RIFLES = {"ak47", "m4a1", "m4a1_silencer"}
 JOKES = {"negev", "m249", "g3sg1", "scar20", "sawedoff", "bizon", "revolver", "decoy"}
 HELD_GUNS = {
     "T": ["ak47"] * 6 + ["galilar", "mac10", "awp", "m4a1"],
@@ -57,7 +58,7 @@ def situation(seed):
     level, spread = draw.choice([1000, 1900, 2400, 3000, 3600, 4300, 5500, 8000, 14000]), draw.choice([300, 1000, 4000])
     survival, sniper = draw.choice([0, 0, 0.2, 0.6]), draw.choice([None, None, 0, 3])
     players = []
-    for place in range(1 if solo else 5):
+    for place in range(1 if solo else draw.choice([5, 5, 5, 5, 3])):
         cash, have, armour = min(16000, max(0, round(draw.gauss(level, spread) / 50) * 50)), [], None
         if before == 0:
             cash = 800 if played < 24 else 10000
@@ -91,7 +92,11 @@ class _Member:
 
 
 def _member(place, player, basket, gifts):
-    own = list((Counter(basket.items) - Counter(gift.item for gift in gifts if gift.giver == place)).elements())
+    own = list(
+        (
+            Counter(basket.items) - Counter(gift.item for gift in gifts if gift.giver == place and not gift.held)
+        ).elements()
+    )
     received = [gift.item for gift in gifts if gift.receiver == place]
     guns = [item for item in (*received, *own, *player.have) if item in PRIMARIES]
     armour = 100 if {"kevlar", "assaultsuit"} & set(own) else player.armour or 0
@@ -114,6 +119,12 @@ def _objections(case, answer, baskets):
         "some buy rifles while others save": RIFLES & set(bought) and any(m.left >= 1700 for m in unarmed),
         "no drop on a buy": buying and unarmed and any(member.left >= 3000 for member in team),
         "rich beside pistols": len(unarmed) >= 2 and sum(max(0, member.left - 6000) for member in team) >= 2700,
+        "holds back while one is rich": not buying
+        and any(member.left >= 6000 for member in team)
+        and any(m.gun not in RIFLES for m in team),
+        "throws a rifle away while buying one": set(bought) & GOOD_RIFLES
+        and any(member.gun == "awp" and GOOD_RIFLES & set(member.player.have) for member in team)
+        and not any(gift.held for gift in answer.gifts),
         "a full buy without guns": answer.call == "full buy" and len(unarmed) > (not case.solo),
         "no kit on a CT full buy": case.side == "CT"
         and answer.call == "full buy"

@@ -6,6 +6,7 @@ from captain import objections, situation
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pickset.buy.advise import Gift
 from pickset.buy.catalogue import ITEMS, NAMES
 from pickset.buy.question import Match, Player
 from pickset.buy.team import advise_team
@@ -20,14 +21,14 @@ def test_every_wallet_in_a_plan_is_legal(side, data, match):
     team = data.draw(st.lists(players(side), min_size=1, max_size=5))
     plan = advise_team(side, team, match=match)
     for place, (player, basket) in enumerate(zip(team, plan.players, strict=True)):
-        given_away = Counter(gift.item for gift in plan.gifts if gift.giver == place)
+        given_away = Counter(gift.item for gift in plan.gifts if gift.giver == place and not gift.held)
         kept = list((Counter(basket.items) - given_away).elements())
         assert given_away <= Counter(basket.items) and set(basket.items) <= set(player.allow or NAMES)
         assert not broken_rules(kept, side, player.money, player.have, player.damaged)
         assert 0 <= basket.cash_left == player.money - cost(basket.items, player.have, player.damaged)
         received = [gift for gift in plan.gifts if gift.receiver == place]
         assert not received or (len(received) == 1 and not set(PRIMARIES) & set(kept))
-    assert all(ITEMS[gift.item].side in (None, side) for gift in plan.gifts)
+    assert all(gift.held or ITEMS[gift.item].side in (None, side) for gift in plan.gifts)
 
 
 def test_a_captain_objects_to_nothing():
@@ -62,6 +63,17 @@ def test_the_rich_arm_the_poor_and_the_awp_goes_to_its_player():
     plan = advise_team("T", team)
     assert sorted((gift.receiver, gift.item) for gift in plan.gifts) == [(2, "awp"), (3, "ak47"), (4, "ak47")]
     assert plan.call == "full buy"
+
+
+def test_a_rich_player_buys_rifles_even_for_part_of_a_team():
+    plan = advise_team("T", [Player(9800, "ak, vesthelm"), Player(2100), Player(5200)])
+    assert plan.call == "full buy" and [(gift.item, gift.receiver) for gift in plan.gifts] == [("ak47", 1)]
+
+
+def test_a_sniper_hands_down_the_rifle_that_the_awp_replaces():
+    plan = advise_team("T", [Player(9000, "ak, vesthelm", role="awp"), Player(2100), *[Player(5200)] * 3])
+    assert plan.gifts == [Gift("ak47", 0, 1, held=True)] and (bought(plan)["ak47"], bought(plan)["awp"]) == (3, 1)
+    assert "Drop your AK-47 for player 2" in plan.players[0].reasons[0]
 
 
 def test_a_gun_that_is_switched_off_is_neither_bought_nor_dropped():

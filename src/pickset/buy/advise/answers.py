@@ -20,6 +20,7 @@ class Gift:
     item: str
     giver: int  # places in the team, from 0
     receiver: int
+    held: bool = False  # the giver has it already, so it is in nobody's basket
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from pickset.buy.question.posed import Question
 from pickset.buy.question.possible import Buyer
 from pickset.buy.strategy import gear
 from pickset.buy.strategy.beliefs import believe
-from pickset.buy.strategy.calls import CALLS, FULL_BUY, SAVE, full_price
+from pickset.buy.strategy.calls import CALLS, FULL_BUY, full_price
 from pickset.buy.strategy.choice import NO_PLAN, Choice, choose, name_plans
 from pickset.buy.strategy.position import Buys, Position
 from pickset.buy.strategy.store import Strategy, load_strategy
@@ -73,14 +73,15 @@ def _choose(strategy: Strategy, belief: Position, planner: Planner, listed: list
     complete = _is_complete(team, carried, buys.features[0], planner.question.side)
     # A player who can pay for this round and the next is not saving for anything.
     uneven = planner.cash.max() - planner.cash.mean() > unit
-    can_save = not (uneven and planner.cash.max() > 2 * unit)
+    can_hold_back = not (uneven and planner.cash.max() > 2 * unit)
     for place, instruction in enumerate(INSTRUCTIONS[:-1]):
-        sound = {FULL_BUY: complete[place], SAVE: can_save}.get(calls[0, place], True)
+        sound = complete[place] if instruction.call == FULL_BUY else can_hold_back
         if calls[0, place] != instruction.call or not sound:
             calls[0, place] = NO_PLAN
 
     choice = choose(strategy, belief, buys, calls)
-    return replace(choice, call=choice.best) if uneven else choice  # professionals' habits are known for even teams
+    # Professionals hold cash back with such a mean only when they share it.
+    return replace(choice, call=np.maximum(choice.call, choice.best)) if uneven else choice
 
 
 def _is_complete(team: list[Buyer], carried: np.ndarray, features: np.ndarray, side: int) -> np.ndarray:

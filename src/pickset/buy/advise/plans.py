@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pickset.buy.advise.answers import Gift
-from pickset.buy.advise.shelf import AWP, DROPS, KIT, NOTHING, SINGLE, WORN, stock
-from pickset.buy.catalogue import KEVLAR, NAMES, PRIMARY
+from pickset.buy.advise.shelf import AWP, DROPS, KIT, NOTHING, RIFLE_DROP, SINGLE, WORN, stock
+from pickset.buy.catalogue import INDEX, KEVLAR, NAMES, PRIMARY
 from pickset.buy.game.economy import TEAM
 from pickset.buy.question.posed import Question
 from pickset.buy.strategy import gear
@@ -39,6 +39,7 @@ INSTRUCTIONS = (
 
 _STEP = 50  # dollars: budgets are rounded down to it, and costs up
 _WORTH_A_DROP = 250  # firepower
+_RICHEST = 1e-4  # firepower for a dollar of budget: of two buyers who lose as little, the richer pays
 _RIFLES = gear.GUN_CLASS >= gear.CHEAP_RIFLE
 
 
@@ -46,11 +47,12 @@ _RIFLES = gear.GUN_CLASS >= gear.CHEAP_RIFLE
 class Plan:
     """Arrays have a first axis of players."""
 
-    choice: np.ndarray  # from each one's shelf
-    budget: np.ndarray  # what that choice may cost
-    shared: np.ndarray  # (P, items): what each buys besides, for the team
-    gifts: list[Gift]
     instruction: Instruction
+    budget: np.ndarray  # what each may spend on themselves
+    receives: np.ndarray  # an index into `DROPS`, or `NOTHING`
+    shared: np.ndarray  # (P, items): what each buys for the team
+    gifts: list[Gift]
+    choice: np.ndarray  # from each one's shelf
 
 
 class Planner:
@@ -58,9 +60,9 @@ class Planner:
 
     def __init__(self, question: Question, odds: RoundOdds, likes: np.ndarray, givers: np.ndarray) -> None:
         self.question, self.odds, team = question, odds, question.team
-        wallets, sniper = question.wallets("none"), _sniper(question, likes)
+        wallets, self._sniper = question.wallets("none"), _sniper(question, likes)
         self.shelves = [
-            stock(buyer, question.side, wallets[np.array([place])], likes[place], sniper=place == sniper)
+            stock(buyer, question.side, wallets[np.array([place])], likes[place], sniper=place == self._sniper)
             for place, buyer in enumerate(team)
         ]
         self.cash, self.prices = np.array([buyer.cash for buyer in team]), np.array(question.catalogue.prices)
@@ -77,44 +79,72 @@ class Planner:
 
     def plan(self, instruction: Instruction) -> Plan:
         """Start with everyone for themselves, then keep making the drop or buying the kit that adds the most."""
-        (merit, choice), everyone = self._best[instruction.rifles], np.arange(len(self.cash))
         spare = (self.cash - instruction.keep * full_price(self.question.catalogue)).clip(instruction.pocket_money)
-        budget, receives = (
-            np.maximum(spare, self._basics).clip(max=self.cash).astype(int),
-            np.full(len(everyone), NOTHING),
+        plan = Plan(
+            instruction=instruction,
+            budget=np.maximum(spare, self._basics).clip(max=self.cash).astype(int),
+            receives=np.full(len(self.cash), NOTHING),
+            shared=np.zeros((len(self.cash), len(NAMES)), np.int8),
+            gifts=[],
+            choice=np.zeros(len(self.cash), int),
         )
-        shared, gifts, kits = np.zeros((len(everyone), len(NAMES)), np.int8), [], self._kits
+        while instruction.call != SAVE and self._share(plan):
+            pass
+        self._choose(plan)
+        self._hand_down(plan)
+        return plan
 
-        least = np.minimum(self._basics, budget)
+    def _share(self, plan: Plan) -> bool:
+        """Add the best drop or kit to the plan, if any gains something."""
+        everyone, budget, receives = np.arange(len(self.cash)), plan.budget, plan.receives
+        merit, least = self._best[plan.instruction.rifles][0], np.minimum(self._basics, budget)
 
-        def given(players: np.ndarray, drop: np.ndarray, dollars: np.ndarray) -> np.ndarray:
-            return np.where(
-                dollars >= least[players], merit[players, drop, (dollars // _STEP).clip(0, merit.shape[2] - 1)], -np.inf
-            )
+        def best(players: np.ndarray, drop: np.ndarray, dollars: np.ndarray) -> np.ndarray:
+            found = merit[players, drop, (dollars // _STEP).clip(0, merit.shape[2] - 1)]
+            return np.where(dollars >= least[players], found, -np.inf)
 
-        while instruction.call != SAVE:
-            now = given(everyone, receives, budget)
-            giver = everyone[:, None, None]
-            lost = now[giver] - given(giver, receives[giver], budget[giver] - self.prices[self._gun])
-            # Whoever is handed a gun buys armour for it, even out of the cash that they were to keep.
-            armed = np.maximum(budget, np.minimum(self._vest, self.cash - shared @ self.prices))
-            gained = given(everyone[:, None], np.arange(len(DROPS)), armed[:, None]) - now[:, None]
-            free = self._can_give & (receives == NOTHING)[:, None]
-            drops = np.where(free, gained - lost - _WORTH_A_DROP, -np.inf) + 1e-4 * budget[giver]
-            kit = self._kit_worth(kits) + given(everyone, receives, budget - self.prices[KIT]) - now
-            kit = np.where(self._sells_kit & (shared[:, KIT] == 0), kit, -np.inf) + 1e-4 * budget
-            if max(drops.max(), kit.max()) <= 2:
-                break
-            if drops.max() > kit.max():
-                buyer, receiver, drop = map(int, np.unravel_index(drops.argmax(), drops.shape))
-                item, receives[receiver], budget[receiver] = self._gun[buyer, receiver, drop], drop, armed[receiver]
-                gifts.append(Gift(NAMES[item], buyer, receiver))
-            else:
-                buyer, item, kits = int(kit.argmax()), KIT, kits + 1
-            shared[buyer, item] += 1
-            budget[buyer] -= self.prices[item]
-        picked = choice[everyone, receives, (budget // _STEP).clip(max=merit.shape[2] - 1)]
-        return Plan(choice=picked, budget=budget, shared=shared, gifts=gifts, instruction=instruction)
+        # Whoever is handed a gun buys armour for it, even out of the cash that they were to keep.
+        armed = np.maximum(budget, np.minimum(self._vest, self.cash - plan.shared @ self.prices))
+        now, giver = best(everyone, receives, budget), everyone[:, None, None]
+        lost = now[giver] - best(giver, receives[giver], budget[giver] - self.prices[self._gun])
+        gained = best(everyone[:, None], np.arange(len(DROPS)), armed[:, None]) - now[:, None]
+        drops = np.where(self._can_give & (receives == NOTHING)[:, None], gained - lost - _WORTH_A_DROP, -np.inf)
+        kit = best(everyone, receives, budget - self.prices[KIT]) - now
+        kits = np.where(self._sells_kit & (plan.shared[:, KIT] == 0), kit + self._kit_worth(plan), -np.inf)
+        if max(drops.max(), kits.max()) <= 0:
+            return False
+        if drops.max() > kits.max():
+            buyer, receiver, drop = map(int, np.unravel_index((drops + _RICHEST * budget[giver]).argmax(), drops.shape))
+            item, receives[receiver], budget[receiver] = self._gun[buyer, receiver, drop], drop, armed[receiver]
+            plan.gifts.append(Gift(NAMES[item], buyer, receiver))
+        else:
+            buyer, item = int((kits + _RICHEST * budget).argmax()), KIT
+        plan.shared[buyer, item] += 1
+        budget[buyer] -= self.prices[item]
+        return True
+
+    def _choose(self, plan: Plan) -> None:
+        choice = self._best[plan.instruction.rifles][1]
+        steps = (plan.budget // _STEP).clip(max=choice.shape[2] - 1)
+        plan.choice[:] = choice[np.arange(len(steps)), plan.receives, steps]
+
+    def _hand_down(self, plan: Plan) -> None:
+        """A sniper who changes a rifle for the AWP gives the rifle to a team-mate who was to get a new gun."""
+        if self._sniper is None or not (spare := self.question.team[self._sniper].held * DROPS[RIFLE_DROP]).any():
+            return
+        carried = self.totals(plan)[1]
+        new_gun = (carried > [buyer.held for buyer in self.question.team])[:, PRIMARY].any(1)
+        takers = np.flatnonzero(new_gun & (carried[:, AWP] == 0))
+        if not (carried[self._sniper, AWP] and len(takers)):
+            return
+        taker = int(takers[self.cash[takers].argmin()])
+        for gift in [gift for gift in plan.gifts if gift.receiver == taker]:
+            plan.gifts.remove(gift)
+            plan.shared[gift.giver, INDEX[gift.item]] -= 1
+            plan.budget[gift.giver] += self.prices[INDEX[gift.item]]
+        plan.gifts.append(Gift(NAMES[spare.argmax()], self._sniper, taker, held=True))
+        plan.receives[taker] = RIFLE_DROP
+        self._choose(plan)
 
     def totals(self, plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What each player spends (P,), carries (P, items) and has in features (P, features)."""
@@ -147,16 +177,21 @@ class Planner:
         where = np.maximum.accumulate(np.where(merit == best, np.arange(shape[2]), 0), axis=2)
         return best, np.take_along_axis(choice, where, axis=2)
 
-    def _kit_worth(self, kits: int) -> float:
+    def _kit_worth(self, plan: Plan) -> float:
         """As likely as not, a team-mate who is not named has one, and the first kit here is the team's second."""
-        worth = np.append(self.odds.worth[0, gear.KIT :], [0, 0])[min(kits, 2) :]
+        worth = np.append(self.odds.worth[0, gear.KIT :], [0, 0])[min(self._kits + plan.shared[:, KIT].sum(), 2) :]
         return float(worth[0] if len(self.cash) == TEAM else worth[:2].mean())
 
 
 def _sniper(question: Question, likes: np.ndarray) -> int | None:
-    """Who may have the team's one AWP: by role, else whoever holds one, else by habit or by cash."""
+    """Who may have the team's one AWP: by role, else whoever holds one, else the likeliest of those without a rifle."""
     team = question.team
-    claims = np.array([[buyer.role == "awp", buyer.held[AWP], buyer.role is None] for buyer in team])
+    claims = np.array(
+        [
+            [buyer.role == "awp", buyer.held[AWP], buyer.role is None and not buyer.held[DROPS[RIFLE_DROP]].any()]
+            for buyer in team
+        ]
+    )
     if not claims.any():
         return None
     place = int(np.lexsort((likes[:, AWP], *claims.T[::-1]))[-1])

@@ -50,7 +50,11 @@ def about_loadout(held: np.ndarray, carried: np.ndarray, place: int, gifts: list
     for gift in gifts:
         if gift.receiver == place:
             sentence = f"Player {gift.giver + 1} drops you the {ITEMS[gift.item].title}; you go in {armour}."
-    given = [f"the {ITEMS[gift.item].title} for player {gift.receiver + 1}" for gift in gifts if gift.giver == place]
+    given = [
+        f"{'your' if gift.held else 'the'} {ITEMS[gift.item].title} for player {gift.receiver + 1}"
+        for gift in gifts
+        if gift.giver == place
+    ]
     return f"{sentence} Drop {', then '.join(given)}." if given else sentence
 
 

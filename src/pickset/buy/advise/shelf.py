@@ -26,6 +26,7 @@ DROPS = np.array(
         SINGLE[AWP] > 0,
     ]
 )
+RIFLE_DROP = 2
 _PISTOLS = np.array([GUN_CLASS == gear.BOUGHT_PISTOL, GUN_CLASS == gear.STRONG_PISTOL])
 _DROPPED = DROPS.argmax(1)  # one gun of each group, to stand for it
 
