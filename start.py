@@ -46,7 +46,7 @@ def install(target: str, *alone: str) -> None:
     if done.exists():
         return
     print(f"Installing into {HOME}. This happens once and takes a few minutes.", flush=True)
-    pip = ("-m", "pip", "install", "--quiet", "--only-binary", ":all:", "--constraint", "constraints.txt")
+    pip = ("-m", "pip", "install", "--quiet", "--no-compile", "--only-binary=:all:", "--constraint=constraints.txt")
     python(*pip, "--editable", target)
     python(*pip, "--no-deps", *alone)
     done.touch()
@@ -64,7 +64,7 @@ def main(task: str = "", *arguments: str) -> None:
         install(".[dev]", ROM, *[PEER] * (sys.version_info < (3, 15)))
         if not shutil.which("chromium"):
             python("-m", "playwright", "install", "chromium")
-        python("-m", "pytest", *arguments)
+        python("-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments)
     else:
         sys.exit(__doc__)
 
