@@ -34,7 +34,8 @@ late = Match(history=history)
 questions = {
     "cash only": lambda: advise("CT", Player(4300)),
     "ten players and 11 rounds": lambda: advise("CT", ten[0], mates=ten[1:5], enemies=ten[5:10], match=late),
-    "a team": lambda: advise_team("CT", ten[:5]),
+    "a team": lambda: advise_team("CT", [Player(cash) for cash in (9800, 2100, 5200, 4900, 3000)]),
+    "a team and 11 rounds": lambda: advise_team("CT", ten[:5], match=late),
 }
 for name, ask in questions.items():
     print(f"warm advice, {name}: {1000 * median_seconds(ask, 50):.1f} ms")

@@ -75,7 +75,7 @@ def test_plain_output(buy, line, said):
         ("advise --side CT --money 4300 --have ak48", "no item 'ak48'. Did you mean ak47?"),
         ("advise --side CT --money 4300 --model taken", "not a run folder"),
         ("advise --side CT --money 4300 --catalogue absent.toml", "absent.toml"),
-        ("train absent.csv --out run", "Cannot read the table"),
+        ("train absent.csv --out run", "Cannot use the table absent.csv"),
         ("train no-money.csv --out run", "no column money"),
         ("train no-bought.csv --out run", "`bought`"),
         ("train rounds.csv --out run --preset best", "no preset 'best'"),

@@ -68,6 +68,9 @@ def test_an_observers_plan_fits_a_laptop_and_follows_the_loadout_the_roles_and_a
     expect(ours.locator(".gift.to")).to_contain_text(f"to player{gift['receiver']}")
     assert not page.hard_to_read()
 
+    for seat in game.seats[5:]:
+        seat.money = 4500
+    server.post("/feed", json=game.post())
     other = page.locator("section.T .option[aria-pressed=false]").first
     call = other.get_attribute("data-call")
     other.click()

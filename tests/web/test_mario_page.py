@@ -192,4 +192,4 @@ def test_without_a_rom_the_page_says_so_and_buy_works(page, bare_server):
     expect(page.get_by_role("alert")).to_contain_text("gym-super-mario-bros")
     expect(page.locator("#runs")).to_contain_text("There are no runs")
     page.get_by_role("link", name="Buy advisor").click()
-    expect(page.locator(".basket")).to_have_count(3)
+    expect(page.locator(".basket").first).to_contain_text("M4A")

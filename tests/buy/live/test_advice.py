@@ -132,6 +132,23 @@ def test_a_drop_stays_in_the_plan_until_it_arrives(dropping, thrown):
     assert live.advice("T").bought_gifts == []
 
 
+def test_a_snipers_old_rifle_stays_in_the_plan_until_it_arrives():
+    live = mid_half(observer=True, cash=(7000, 4500, 5500, 5500, 5500) * 2)
+    sniper, taker = live.game.seats[5:7]
+    for item in ("ak47", "assaultsuit"):
+        sniper.get(item)
+    roles = {live.see().buyers[0].shoppers[0].id: "awp"}
+    assert [(gift.receiver, gift.held) for gift in live.advice("T", roles=roles).gifts] == [(1, True)]
+    sniper.buy("awp")
+    for step in (lambda: None, lambda: taker.buy("kevlar")):
+        step()
+        team = live.advice("T", roles=roles)
+        assert [(gift.item, gift.receiver) for gift in team.bought_gifts] == [("ak47", 1)]
+        assert not primaries(team.players[0]) + primaries(team.players[1])
+    taker.get("ak47")
+    assert live.advice("T", roles=roles).bought_gifts == []
+
+
 @pytest.mark.parametrize("end", ["refunded", "taken"])
 def test_a_drop_that_will_not_arrive_is_planned_again(dropping, end):
     live, price = dropping, load_catalogue().price(dropping.gift.item)

@@ -1,9 +1,14 @@
+import numpy as np
 import polars as pl
 import pytest
 from league import league_match
 
+from pickset.buy.catalogue import PRIMARY
+from pickset.buy.question import Player
 from pickset.buy.review import costs
 from pickset.buy.review.match import review_match
+from pickset.buy.table.rounds import to_rounds
+from pickset.buy.team import advise_team
 
 WINNERS = "AABABAB"
 RICH_AND_IDLE = {(5, "A", seat): [] for seat in range(5)}
@@ -42,6 +47,14 @@ def test_buying_as_advised_costs_nothing():
     advised = {(1, "A", seat): basket.items for seat, basket in enumerate(cost.advice.players)}
     followed = verdict(league_match(winners="A", orders=advised).with_columns(carried=None).cast(opening.schema))
     assert cost.clear and (followed.judged, followed.costliest) == (1, [])
+
+
+def test_a_rifle_that_is_handed_down_counts_once(blunder):
+    table = blunder.filter(round=5, team="A").with_columns(money=7000, start_items=pl.Series(["ak47", *["glock"] * 4]))
+    advice = advise_team("T", [Player(7000, "ak47", role="awp"), *[Player(7000)] * 4])
+    carried = costs._as_advised(to_rounds(table), np.arange(5), advice)[1]
+    assert [gift.held for gift in advice.gifts] == [True]
+    assert carried[:, PRIMARY].sum(1).tolist() == [1] * 5
 
 
 def test_a_cost_is_clear_only_if_its_interval_says_so():

@@ -84,7 +84,7 @@ def test_a_live_game_never_plays_an_action_that_was_taken_away():
     [
         ("train --out run --level 9-9", "no level '9-9'"),
         ("train --out run --set learning_rate=0.01", "Did you mean learner.learning_rate?"),
-        ("train --out run --set games=0", "games must be above 0"),
+        ("train --out run --set games=0", "games must be a number above 0"),
         ("train --out run --set teacher_share=0.5", "only if observation is pixels"),
         ("train --out run --set learner.network.state_layers=[0]", "state_layers must be a whole number"),
         ("train --out run --preset best", "no preset 'best'"),

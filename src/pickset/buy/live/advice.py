@@ -104,12 +104,12 @@ class LiveAdvisor:
         plans += [self._plan(asked, group, shop, plans[0].call, insist=True) for group in more]
         choices = [baskets for plan in plans for baskets in _choices(plan)]
         gifts = [
-            Gift(gift.item, TEAM * at + gift.giver, TEAM * at + gift.receiver)
+            replace(gift, giver=TEAM * at + gift.giver, receiver=TEAM * at + gift.receiver)
             for at, plan in enumerate(plans)
             for gift in plan.gifts
         ]
         buy.drops.plan(
-            [Drop(item=gift.item, giver=ids[gift.giver], receiver=ids[gift.receiver]) for gift in gifts],
+            [Drop(item=g.item, giver=ids[g.giver], receiver=ids[g.receiver], held=g.held) for g in gifts],
             {who: baskets[0].items for who, baskets in zip(ids, choices, strict=True)},
         )
         called = as_before(plans[0], buy.advice) if buy.advice and insist and call == buy.advice.call else plans[0]

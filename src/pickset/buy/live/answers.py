@@ -24,7 +24,7 @@ class PlayerAdvice:
 class SideAdvice(Called):
     side: str
     players: list[PlayerAdvice]
-    gifts: list[Gift]  # still to buy, and so in the giver's basket
+    gifts: list[Gift]  # still to hand over; those that are not `held` are in the giver's basket
     bought_gifts: list[Gift]  # paid for, and not yet in the receiver's hands
     notes: list[str]
 

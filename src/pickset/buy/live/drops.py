@@ -18,6 +18,7 @@ class Drop:
     item: str
     giver: str  # ids
     receiver: str
+    held: bool  # the giver's old gun, which nobody pays for
 
 
 class Drops:
@@ -45,6 +46,10 @@ class Drops:
         for who, now in team.items():
             if paid[who] > 0:
                 self._note_purchase(now, paid[who], shop)
+        for drop in self._planned:
+            if drop.held and drop.giver in team and team[drop.giver].primary != drop.item:
+                self._own_guns.setdefault(drop.giver, team[drop.giver].primary)
+                self.bought.append(drop)
         picked_up = Counter(gun for who, gun in unpaid.items() if who not in self._givers())
         waiting = []
         for drop in sorted(self.bought, key=lambda drop: drop.receiver not in found):
@@ -64,7 +69,7 @@ class Drops:
 
     def _note_purchase(self, now: Shopper, paid: int, shop: Catalogue) -> None:
         """Find the planned drops, and perhaps a gun of their own, that cost just what this player has paid."""
-        planned = [drop for drop in self._planned if drop.giver == now.id]
+        planned = [drop for drop in self._planned if drop.giver == now.id and not drop.held]
         for_others = Counter(drop.item for drop in planned)
         kept = now.primary not in for_others or now.primary in Counter(self._to_buy[now.id]) - for_others
         for own in [*[now.primary] * (kept and self._has_new_gun(now)), None]:

@@ -110,7 +110,7 @@ def _as_bought(rounds: Rounds, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def _as_advised(rounds: Rounds, rows: np.ndarray, advice: TeamAdvice) -> tuple[np.ndarray, np.ndarray]:
     gained = np.array([to_counts(basket.items) for basket in advice.players])
     for gift in advice.gifts:
-        gained[gift.giver] -= to_counts([gift.item])
+        gained[gift.giver] -= to_counts([] if gift.held else [gift.item])
         gained[gift.receiver] += to_counts([gift.item])
     return np.array([basket.cost for basket in advice.players]), after_buying(rounds.held[rows], gained)
 

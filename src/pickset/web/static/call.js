@@ -68,10 +68,12 @@ export function giftChip(item, how, name) {
 
 /** One player's line of a team's plan: what to buy, what to drop for whom, and what to wait for. */
 export function seat({ place, names, name = names[place], cash, held, basket, gifts, bought = [], role, more }) {
-  const [toBuy, own] = [gifts.filter((gift) => gift.giver === place), [...basket.items]];
+  const given = gifts.filter((gift) => gift.giver === place);
+  const [toBuy, own] = [given.filter((gift) => !gift.held), [...basket.items]];
   for (const { item } of toBuy) own.splice(own.indexOf(item), 1);
+  const inHand = [...bought.filter((gift) => gift.giver === place), ...given.filter((gift) => gift.held)];
   const drops = [
-    ...bought.filter((gift) => gift.giver === place).map((gift) => giftChip(gift.item, "to", names[gift.receiver])),
+    ...inHand.map((gift) => giftChip(gift.item, "to", names[gift.receiver])),
     ...toBuy.map((gift) => giftChip(gift.item, "for", names[gift.receiver])),
     ...[...bought, ...gifts].filter((gift) => gift.receiver === place).map((gift) => giftChip(gift.item, "from", names[gift.giver])),
   ];
