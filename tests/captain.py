@@ -98,7 +98,8 @@ def _member(place, player, basket, gifts):
         ).elements()
     )
     received = [gift.item for gift in gifts if gift.receiver == place]
-    guns = [item for item in (*received, *own, *player.have) if item in PRIMARIES]
+    kept = Counter(player.have) - Counter(gift.item for gift in gifts if gift.giver == place and gift.held)
+    guns = [item for item in (*received, *own, *kept) if item in PRIMARIES]
     armour = 100 if {"kevlar", "assaultsuit"} & set(own) else player.armour or 0
     return _Member(player, basket, own, guns[0] if guns else None, armour, basket.cash_left)
 

@@ -76,6 +76,11 @@ def test_a_sniper_hands_down_the_rifle_that_the_awp_replaces():
     assert "Drop your AK-47 for player 2" in plan.players[0].reasons[0]
 
 
+def test_the_cash_that_a_handed_down_rifle_frees_buys_another():
+    plan = advise_team("T", [Player(9800, "ak", role="awp"), *map(Player, (2100, 5200, 4900, 3000))])
+    assert plan.gifts == [Gift("ak47", 0, 1, held=True), Gift("ak47", 0, 4)] and "awp" in plan.players[0].items
+
+
 def test_a_gun_that_is_switched_off_is_neither_bought_nor_dropped():
     allow = [name for name in NAMES if name != "m4a1"]
     plan = advise_team("CT", [Player(cash, allow=allow, role="rifle") for cash in (12_000, 1500, 6000, 6000, 6000)])

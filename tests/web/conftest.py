@@ -76,7 +76,7 @@ def page(browser, server):
 
     def fits_a_phone():
         page.set_viewport_size({"width": 360, "height": 740})
-        return page.evaluate("document.documentElement.scrollWidth") <= 360
+        return page.evaluate("[...document.querySelectorAll('html, nav')].every((n) => n.scrollWidth <= n.clientWidth)")
 
     page.fits_a_phone = fits_a_phone
     page.hard_to_read = lambda: [fault for scheme in ("light", "dark") for fault in hard_to_read(page, scheme)]

@@ -88,16 +88,22 @@ class Planner:
             gifts=[],
             choice=np.zeros(len(self.cash), int),
         )
-        while instruction.call != SAVE and self._share(plan):
-            pass
-        self._choose(plan)
+        self._settle(plan, self._basics)
         self._hand_down(plan)
         return plan
 
-    def _share(self, plan: Plan) -> bool:
+    def _settle(self, plan: Plan, reserved: np.ndarray) -> None:
+        """Share out all but each player's `reserved` dollars, then give everyone the best that their budget buys."""
+        while plan.instruction.call != SAVE and self._share(plan, reserved):
+            pass
+        choice = self._best[plan.instruction.rifles][1]
+        steps = (plan.budget // _STEP).clip(max=choice.shape[2] - 1)
+        plan.choice[:] = choice[np.arange(len(steps)), plan.receives, steps]
+
+    def _share(self, plan: Plan, reserved: np.ndarray) -> bool:
         """Add the best drop or kit to the plan, if any gains something."""
         everyone, budget, receives = np.arange(len(self.cash)), plan.budget, plan.receives
-        merit, least = self._best[plan.instruction.rifles][0], np.minimum(self._basics, budget)
+        merit, least = self._best[plan.instruction.rifles][0], np.minimum(reserved, budget)
 
         def best(players: np.ndarray, drop: np.ndarray, dollars: np.ndarray) -> np.ndarray:
             found = merit[players, drop, (dollars // _STEP).clip(0, merit.shape[2] - 1)]
@@ -123,11 +129,6 @@ class Planner:
         budget[buyer] -= self.prices[item]
         return True
 
-    def _choose(self, plan: Plan) -> None:
-        choice = self._best[plan.instruction.rifles][1]
-        steps = (plan.budget // _STEP).clip(max=choice.shape[2] - 1)
-        plan.choice[:] = choice[np.arange(len(steps)), plan.receives, steps]
-
     def _hand_down(self, plan: Plan) -> None:
         """A sniper who changes a rifle for the AWP gives the rifle to a team-mate who was to get a new gun."""
         if self._sniper is None or not (spare := self.question.team[self._sniper].held * DROPS[RIFLE_DROP]).any():
@@ -143,8 +144,9 @@ class Planner:
             plan.shared[gift.giver, INDEX[gift.item]] -= 1
             plan.budget[gift.giver] += self.prices[INDEX[gift.item]]
         plan.gifts.append(Gift(NAMES[spare.argmax()], self._sniper, taker, held=True))
-        plan.receives[taker] = RIFLE_DROP
-        self._choose(plan)
+        plan.receives[taker], reserved = RIFLE_DROP, self._basics.copy()
+        reserved[self._sniper] = self.shelves[self._sniper].cost[plan.choice[self._sniper]]
+        self._settle(plan, reserved)
 
     def totals(self, plan: Plan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What each player spends (P,), carries (P, items) and has in features (P, features)."""
