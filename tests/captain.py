@@ -126,6 +126,8 @@ def _objections(case, answer, baskets):
         "throws a rifle away while buying one": set(bought) & GOOD_RIFLES
         and any(member.gun == "awp" and GOOD_RIFLES & set(member.player.have) for member in team)
         and not any(gift.held for gift in answer.gifts),
+        "drops go round in a chain": {(gift.giver, gift.item) for gift in answer.gifts if not gift.held}
+        & {(gift.receiver, gift.item) for gift in answer.gifts},
         "a full buy without guns": answer.call == "full buy" and len(unarmed) > (not case.solo),
         "no kit on a CT full buy": case.side == "CT"
         and answer.call == "full buy"

@@ -6,7 +6,7 @@ from captain import objections, situation
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pickset.buy.advise import Gift
+from pickset.buy.advise import Gift, advise
 from pickset.buy.catalogue import ITEMS, NAMES
 from pickset.buy.question import Match, Player
 from pickset.buy.team import advise_team
@@ -32,7 +32,7 @@ def test_every_wallet_in_a_plan_is_legal(side, data, match):
 
 
 def test_a_captain_objects_to_nothing():
-    cases = [situation(seed) for seed in range(120)]
+    cases = [situation(seed) for seed in (*range(120), 21216)]
     assert [(case, found) for case in cases if (found := objections(case, case.ask()))] == []
 
 
@@ -79,6 +79,17 @@ def test_a_sniper_hands_down_the_rifle_that_the_awp_replaces():
 def test_the_cash_that_a_handed_down_rifle_frees_buys_another():
     plan = advise_team("T", [Player(9800, "ak", role="awp"), *map(Player, (2100, 5200, 4900, 3000))])
     assert plan.gifts == [Gift("ak47", 0, 1, held=True), Gift("ak47", 0, 4)] and "awp" in plan.players[0].items
+
+
+def test_of_two_guns_the_buyer_keeps_the_better():
+    plan = advise_team("CT", [Player(6200), Player(0)], match=Match(score=(5, 6)))
+    assert [gift.item for gift in plan.gifts] == ["famas"] and {"m4a1", "m4a1_silencer"} & set(plan.players[0].items)
+
+
+@pytest.mark.parametrize("cash", [1200, 1500, 1800])
+def test_a_lone_ct_who_forces_has_armour_and_a_pistol_before_a_kit(cash):
+    for basket in advise("CT", Player(cash), match=Match(score=(7, 4))).advice:
+        assert "defuser" not in basket.items and {"kevlar", "assaultsuit"} & set(basket.items)
 
 
 def test_a_gun_that_is_switched_off_is_neither_bought_nor_dropped():

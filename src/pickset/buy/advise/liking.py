@@ -68,8 +68,9 @@ class Liking:
         fits &= (shelf.cost <= plan.budget[place]) & (shelf.cost > shelf.cost[planned] - _SMALL_CHANGE)
         if plan.instruction.call == FULL_BUY:  # with cash in the bank, no grenade is given up for anything
             fits &= shelf.carried[:, GRENADE].sum(1) >= shelf.carried[planned, GRENADE].sum()
-        no_lesser_gun = (shelf.features >= shelf.features[planned])[:, gear.PRIMARIES].all(1)
-        rows = np.flatnonzero(fits & no_lesser_gun)
+        if not self._question.pistol_round:  # there, armour or utility is a matter of taste
+            fits &= (shelf.features >= shelf.features[planned])[:, gear.GUN_AND_ARMOUR].all(1)
+        rows = np.flatnonzero(fits)
         merit = shelf.merit(planner.odds, slice(None), rows)
         rows = rows[(merit >= merit[:, rows == planned] - _TRIFLE).mean(0) >= _AS_GOOD]
         return rows[np.argsort(-(shelf.baskets[rows] @ self.items[place]), kind="stable")[:_CONSIDERED]]

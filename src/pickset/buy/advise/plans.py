@@ -38,7 +38,8 @@ INSTRUCTIONS = (
 )
 
 _STEP = 50  # dollars: budgets are rounded down to it, and costs up
-_WORTH_A_DROP = 250  # firepower
+_WORTH_A_DROP = 140  # firepower
+_DEARER_DROP = 0.04  # firepower for a dollar of its price: of two guns, the buyer keeps the better
 _RICHEST = 1e-4  # firepower for a dollar of budget: of two buyers who lose as little, the richer pays
 _RIFLES = gear.GUN_CLASS >= gear.CHEAP_RIFLE
 
@@ -74,8 +75,8 @@ class Planner:
         self._sells_kit, self._kits = on_sale[:, KIT], sum(buyer.held[KIT] for buyer in team)
         self._best = {rifles: self._tabulate(rifles) for rifles in (False, True)}
         self._vest = self.prices[KEVLAR] * np.array([buyer.armour * buyer.held[KEVLAR] <= WORN for buyer in team])
-        # Even a save buys armour for a gun that is already in hand.
-        self._basics = self._vest * [buyer.held[PRIMARY].any() for buyer in team]
+        self._armed = np.array([buyer.held[PRIMARY].any() for buyer in team])
+        self._basics = self._vest * self._armed  # even a save buys armour for a gun that is already in hand
 
     def plan(self, instruction: Instruction) -> Plan:
         """Start with everyone for themselves, then keep making the drop or buying the kit that adds the most."""
@@ -103,7 +104,8 @@ class Planner:
     def _share(self, plan: Plan, reserved: np.ndarray) -> bool:
         """Add the best drop or kit to the plan, if any gains something."""
         everyone, budget, receives = np.arange(len(self.cash)), plan.budget, plan.receives
-        merit, least = self._best[plan.instruction.rifles][0], np.minimum(reserved, budget)
+        merit = self._best[plan.instruction.rifles][0]
+        least = np.maximum(reserved, self._vest * (receives != NOTHING)).clip(max=budget)
 
         def best(players: np.ndarray, drop: np.ndarray, dollars: np.ndarray) -> np.ndarray:
             found = merit[players, drop, (dollars // _STEP).clip(0, merit.shape[2] - 1)]
@@ -112,11 +114,17 @@ class Planner:
         # Whoever is handed a gun buys armour for it, even out of the cash that they were to keep.
         armed = np.maximum(budget, np.minimum(self._vest, self.cash - plan.shared @ self.prices))
         now, giver = best(everyone, receives, budget), everyone[:, None, None]
-        lost = now[giver] - best(giver, receives[giver], budget[giver] - self.prices[self._gun])
+        left = budget[giver] - self.prices[self._gun]
+        lost = now[giver] - best(giver, receives[giver], left)
         gained = best(everyone[:, None], np.arange(len(DROPS)), armed[:, None]) - now[:, None]
-        drops = np.where(self._can_give & (receives == NOTHING)[:, None], gained - lost - _WORTH_A_DROP, -np.inf)
+        bother = _WORTH_A_DROP + _DEARER_DROP * self.prices[self._gun]
+        # Nobody gives up their armour for a drop, or both gives and gets one class of gun.
+        gives, gets = plan.shared @ DROPS.T > 0, receives[:, None] == np.arange(len(DROPS))
+        sound = (left >= self._vest[giver]) & ~gets[:, None] & ~gives & (receives == NOTHING)[:, None]
+        drops = np.where(self._can_give & sound, gained - lost - bother, -np.inf)
         kit = best(everyone, receives, budget - self.prices[KIT]) - now
-        kits = np.where(self._sells_kit & (plan.shared[:, KIT] == 0), kit + self._kit_worth(plan), -np.inf)
+        may_buy = self._sells_kit & (plan.shared[:, KIT] == 0) & self._can_spare_kit(plan)
+        kits = np.where(may_buy, kit + self._kit_worth(plan), -np.inf)
         if max(drops.max(), kits.max()) <= 0:
             return False
         if drops.max() > kits.max():
@@ -178,6 +186,11 @@ class Planner:
         best = np.maximum.accumulate(merit, axis=2)
         where = np.maximum.accumulate(np.where(merit == best, np.arange(shape[2]), 0), axis=2)
         return best, np.take_along_axis(choice, where, axis=2)
+
+    def _can_spare_kit(self, plan: Plan) -> np.ndarray:
+        """(P,). A team-mate who is not named may bring the kit, so in part of a team nobody goes unarmed for one."""
+        gun = self.prices[INDEX["mp9"]] * (~self._armed & (plan.receives == NOTHING))
+        return (plan.budget >= self.prices[KIT] + self._vest + gun) | (len(self.cash) == TEAM)
 
     def _kit_worth(self, plan: Plan) -> float:
         """As likely as not, a team-mate who is not named has one, and the first kit here is the team's second."""

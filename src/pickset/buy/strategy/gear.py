@@ -33,7 +33,7 @@ ARMED, ARMOURED, AWP, KIT, SECOND_KIT = map(
     list(FEATURES).index,
     ("a primary", "armour", "the team's first AWP", "the team's first kit", "the team's second kit"),
 )
-PRIMARIES = slice(ARMED, ARMOURED)  # the features that say which class of primary
+GUN_AND_ARMOUR = slice(ARMOURED + 1)  # the features that say which class of gun, and whether with armour
 
 FREE_PISTOL, BOUGHT_PISTOL, STRONG_PISTOL, CHEAP_PRIMARY, CHEAP_RIFLE, RIFLE = range(6)
 _CLASS_OF_KIND = {"pistol": STRONG_PISTOL, "rifle": RIFLE, "sniper": RIFLE, "grenade": 0, "equipment": 0}
