@@ -19,7 +19,7 @@ import numpy as np
 import polars as pl
 
 from pickset import rl
-from pickset.buy import advise, evaluate, predict, purchases, team, train
+from pickset.buy import advise, evaluate, odds, predict, purchases, scout, team, train
 from pickset.buy.importers.bulk import import_matches
 from pickset.buy.question import Player
 from pickset.buy.table import read_table
@@ -30,12 +30,15 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from server_log import played_match
 
 HERE = Path(__file__).parent.resolve()
+GREY = {"observation": "grey", "frame_skip": 4}
 # An interface is a command line or a function, then its small and its large input.
 COMMANDS = (
     ("{}--help", "", "mario train "),
     ("mario train --out mario-{0} --steps {0}", 20_000, 1_000_000),
     ("mario evaluate --episodes {}", 10, 1000),
     ("mario play --out a.gif --level {}", "1-1", "8-1"),
+    ("mario evaluate --agent zero-shot --level generated:7 --look-ahead --episodes {}", 1, 10),
+    ("mario levels --seed 7 --out level.{}", "json", "png"),
     ("mario sweep --out sweep-{0} --steps 20000 --seeds {0}", "0", "0,1,2,3,4,5,6,7,8,9"),
     ("buy advise --side CT --money 4300{}", "", " --mate 9000:m4a4" * 4 + " --enemy 3000" * 5),
     ("buy team --side T {}", "4300", "9800:ak 2100 5200 4900 6000:awp"),
@@ -43,6 +46,9 @@ COMMANDS = (
     ("buy live-config --out cfg{}", "", " --host 192.168.1.20"),
     ("buy import {0} --out imported-{0}.csv", "small-logs", "large-logs"),
     ("buy review {} --out a.html", "small-logs/0.log", "large.csv"),
+    ("buy season add {0} --season {0}.sqlite", "small-logs", "large-logs"),
+    ("buy scout {} --team p011 --out scout.html", "small.csv", "large.csv"),
+    ("buy odds {} --view own --out odds.csv", "small.csv", "large.csv"),
     ("buy predict {} --out a.csv", "small.csv", "large.csv"),
     ("buy evaluate {} --split all", "small.csv", "large.csv"),
     ("buy counts {}", "small.csv", "large.csv"),
@@ -52,8 +58,8 @@ COMMANDS = (
 )
 
 
-def step_mario(games):
-    env = gymnasium.make_vec("pickset.mario:Mario-v0", num_envs=games)
+def step_mario(games, name="Mario-v0", **options):
+    env = gymnasium.make_vec(f"pickset.mario:{name}", num_envs=games, **options)
     env.reset(seed=0)
     for _ in range(100):
         env.step(np.zeros(games, int))
@@ -68,6 +74,7 @@ def pendulums(count):
 
 FUNCTIONS = {
     "Mario-v0, 100 steps of {} games": (step_mario, 1, 640),
+    "ClassicMario-v0, 100 grey steps of {} games": (lambda n: step_mario(n, "ClassicMario-v0", **GREY), 1, 640),
     "mario train, {} steps": (lambda steps: training.train(f"m{steps}", steps=steps, quiet=True), 20_000, 200_000),
     "mario evaluate, {} episodes": (lambda count: evaluation.evaluate(episodes=count), 10, 1000),
     "mario play, {}": (lambda level: video.play(level=level, out="b.gif"), "1-1", "8-1"),
@@ -77,12 +84,14 @@ FUNCTIONS = {
     "buy advise, {} mates": (lambda n: advise.advise("CT", Player(4300), mates=[Player(9000)] * n), 0, 4),
     "buy advise_team, {} players": (lambda n: team.advise_team("T", [Player(9000), *[Player(2000)] * 4][:n]), 1, 5),
     "buy import_matches, {}": (
-        lambda folder: import_matches([Path(folder)], Path("b.csv")),
+        lambda folder: import_matches([Path(folder)], Path(f"{folder}.csv")),
         "small-logs",
         "large-logs",
     ),
     "buy read_table, {}": (read_table, "small.csv", "large.csv"),
     "buy write_report, {}": (lambda file: write_report(Path(file), Path("b.html")), "small-logs/0.log", "large.csv"),
+    "buy odds, {}": (lambda table: odds.odds(table, view="own"), "small.csv", "large.csv"),
+    "buy scout, {}": (lambda table: scout.scout("p011", table), "small.csv", "large.csv"),
     "buy write_predictions, {}": (lambda table: predict.write_predictions(table, "b.csv"), "small.csv", "large.csv"),
     "buy evaluate, {}": (lambda table: evaluate.evaluate(table, split="all"), "small.csv", "large.csv"),
     "buy purchase_counts, {}": (purchases.purchase_counts, "small.csv", "large.csv"),
@@ -133,11 +142,11 @@ def main(table, word=""):
         os.chdir(scratch)
         os.environ["PICKSET_CONFIG"] = scratch  # or live-config would replace the real token
         write_inputs(usual)
-        print("| Door | Small | | Large | |\n|---|---|---|---|---|")
+        print("| Interface | Small | | Large | |\n|---|---|---|---|---|")
         for line, *sizes in COMMANDS:
             if word in f"command {line}":
                 row(f"`{line.format('…')}`", [command(line.format(size)) for size in sizes])
-        step_mario(1), step_mario(16), advise.advise("T", Player(800))  # loads the compiled game and the model
+        step_mario(16), step_mario(1, "ClassicMario-v0", **GREY), advise.advise("T", Player(800))  # load and compile
         for name, (call, *sizes) in FUNCTIONS.items():
             if word in f"function {name}":
                 row(name.format(" and ".join(map(str, sizes))), [function(call, size) for size in sizes])

@@ -124,7 +124,7 @@ class LookAhead:
         return player
 
     def _state_values(self, player: Player, seen: Observation) -> np.ndarray:
-        features = player.encode(seen)
-        if self._mario and self._mario.settings.ppo:
-            return player.network.state_values(features).cpu().numpy()
-        return player.score(features).max(1)
+        assert self._mario
+        features, settings = player.encode(seen), self._mario.settings
+        values = player.network.state_values(features).cpu().numpy() if settings.ppo else player.score(features).max(1)
+        return values / settings.reward_scale

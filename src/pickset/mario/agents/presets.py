@@ -118,6 +118,19 @@ def _paper(preset: str, network: dict[str, Any], learner: dict[str, Any], **sett
     return replace(_PAPER, preset=preset, learner=replace(_PAPER.learner, network=shape, **learner), **settings)
 
 
+_LEVELS_PPO = PPOSettings(
+    network=NetworkSettings(state_layers=(256,), residual_layers=3),
+    discount=0.985,
+    gae_lambda=0.9,
+    rollout=32,
+    epochs=1,
+    batch_size=4096,
+    learning_rate=2e-3,
+    entropy=0.02,
+    final_entropy=0.002,
+    average_over=200,
+    validate_every=2**22,
+)
 _ZERO_SHOT = Settings(
     preset="zero-shot",
     level="all",
@@ -131,24 +144,22 @@ _ZERO_SHOT = Settings(
     hardness=1.5,
     validation_episodes=256,
     stop_at=(0, 0, 0),
-    ppo=PPOSettings(
-        network=NetworkSettings(state_layers=(256,), residual_layers=3),
-        discount=0.985,
-        gae_lambda=0.9,
-        rollout=32,
-        epochs=1,
-        batch_size=4096,
-        learning_rate=2e-3,
-        entropy=0.02,
-        final_entropy=0.002,
-        average_over=200,
-        validate_every=2**22,
-    ),
+    ppo=_LEVELS_PPO,
 )
 _ALL = (
     Settings(),
     _ZERO_SHOT,
-    replace(_ZERO_SHOT, preset="all-levels", start_from="zero-shot", observation="nearby+place", generated_share=0.125),
+    # It begins able to run, so it can be taught care. From scratch, so dear a death teaches Mario to stand still.
+    replace(
+        _ZERO_SHOT,
+        preset="all-levels",
+        start_from="zero-shot",
+        observation="nearby+place",
+        generated_share=0.125,
+        death=8.0,
+        reward_scale=0.5,
+        ppo=replace(_LEVELS_PPO, discount=0.993, learning_rate=1.5e-3, entropy=0.01),
+    ),
     Settings(
         preset="pixels",
         observation="pixels",
