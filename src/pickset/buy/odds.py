@@ -22,7 +22,7 @@ from pickset.compute import threads
 _AT_ONCE = 64  # teams, so that their arrays stay in the processor's cache
 
 
-@threads.limited()
+@threads.numpy_limited()
 def odds(table: Table, *, view: str = "all", overrides: Overrides | None = None) -> pl.DataFrame:
     """`match, round, team, round_win, match_win, call, enemy_cash, enemy_buy`, in the table's order.
 

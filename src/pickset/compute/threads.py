@@ -13,6 +13,7 @@ from typing import Any
 _lock = threading.Lock()
 _restore = ExitStack()  # of what the first of the open blocks found
 _open_blocks = 0
+_torch_before: list[int] = []  # its threads as the first of them found it, once one has needed it
 
 
 def shorten_spinning() -> None:
@@ -29,26 +30,39 @@ def _controller() -> Any:
 
 
 @contextmanager
-def limited(torch_threads: int | None = None) -> Iterator[int]:
-    """Hold NumPy to one thread, and PyTorch to `torch_threads` if given. Yields how many PyTorch had.
+def numpy_limited() -> Iterator[None]:
+    """Hold NumPy to one thread, without the second that importing PyTorch takes.
 
     Blocks may nest, or overlap on several threads. The last to end puts back what the first found.
     """
-    import torch  # here, because every start of pickset imports this module
-
     global _open_blocks
     with _lock:
-        before = torch.get_num_threads()
-        torch.set_num_threads(torch_threads or before)
         if not _open_blocks:
-            _restore.callback(torch.set_num_threads, before)
             _restore.enter_context(_controller().limit(limits=1))
         _open_blocks += 1
     try:
-        yield before
+        yield
     finally:
         with _lock:
-            torch.set_num_threads(before)
             _open_blocks -= 1
             if not _open_blocks:
                 _restore.close()
+                _torch_before.clear()
+
+
+@contextmanager
+def limited(torch_threads: int | None = None) -> Iterator[int]:
+    """As `numpy_limited`, and hold PyTorch to `torch_threads` if given. Yields how many PyTorch had."""
+    import torch  # here, because every start of pickset imports this module
+
+    with numpy_limited():
+        with _lock:
+            before = torch.get_num_threads()
+            torch.set_num_threads(torch_threads or before)
+            if not _torch_before:
+                _torch_before.append(before)
+                _restore.callback(torch.set_num_threads, before)
+        try:
+            yield before
+        finally:
+            torch.set_num_threads(before)

@@ -36,7 +36,7 @@ class Scouting:
     league_calls: int  # of other teams
 
 
-@threads.limited(1)
+@threads.numpy_limited()
 def scout(
     team: str,
     source: Season | Table | None = None,
