@@ -61,7 +61,7 @@ class Bus:
         self.b.store(value, self._at(INDEX(offset)))
 
     def turns(self) -> ir.Value:
-        """A pointer to the count of this frame's turns round loops."""
+        """A pointer to the count of this frame's calls of routines that can recur."""
         return self.b.bitcast(self._at(INDEX(layout.TURNS)), COUNT.as_pointer())
 
     def word(self, low: ir.Value, high: ir.Value) -> ir.Value:

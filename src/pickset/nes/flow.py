@@ -3,6 +3,7 @@
 Mistaking data for code is harmless, since it never runs. Code that is missed sets the console's CRASHED byte.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pickset.nes.cartridge import NMI_VECTOR, PROGRAM_START, RESET_VECTOR, Cartridge
@@ -17,7 +18,8 @@ class Program:
     routines: set[int] = field(default_factory=set)  # addresses that are called
     labels: set[int] = field(default_factory=set)  # addresses that are branched or jumped to
     tables: dict[int, list[int]] = field(default_factory=dict)  # by the address of the JSR that the table follows
-    loops: set[int] = field(default_factory=set)  # labels, of which every run without end passes one without end
+    loops: set[int] = field(default_factory=set)  # labels, of which every loop has one
+    recursions: set[int] = field(default_factory=set)  # routines, of which every cycle of calls has one
 
 
 def dispatcher(cartridge: Cartridge, address: int) -> list[Instruction]:
@@ -46,7 +48,8 @@ def discover(cartridge: Cartridge) -> Program:
                 targets.append(target)
                 _follow(cartridge, program, target)
                 grown = True
-    program.loops = _loop_heads(program)
+    program.loops = _cycle_heads(program.routines, lambda address: _next_addresses(program, program.code[address]))
+    program.recursions = _cycle_heads(program.routines, lambda routine: _callees(program, routine))
     program.labels |= program.loops
     return program
 
@@ -83,41 +86,31 @@ def _next_addresses(program: Program, instruction: Instruction) -> list[int]:
     return [instruction.following] + [instruction.operand] * (instruction.name == "JSR" or instruction.mode == "rel")
 
 
-def _loop_heads(program: Program) -> set[int]:
-    """Where a depth-first walk of jumps and calls meets its own path. Every loop and every recursion has one."""
+def _callees(program: Program, routine: int) -> list[int]:
+    """The routines that this one calls, jumps to or runs on into."""
+    callees, seen, pending = set(), {routine}, [routine]
+    while pending:
+        instruction = program.code[pending.pop()]
+        for address in _next_addresses(program, instruction):
+            if address in program.routines and (address != routine or instruction.name == "JSR"):
+                callees.add(address)
+            elif address not in seen:
+                seen.add(address)
+                pending.append(address)
+    return sorted(callees)
+
+
+def _cycle_heads(starts: set[int], following: Callable[[int], list[int]]) -> set[int]:
+    """Where a depth-first walk meets its own path. Every cycle has one."""
     heads, seen = set(), set()
-    path = {0: iter(sorted(program.routines))}  # each address on it, and the ways on that are still to be walked
+    path = {0: iter(sorted(starts))}  # each address on it, and the ways on that are still to be walked
     while path:
-        here = next(reversed(path))
-        there = next(path[here], None)
-        if there is None:
-            del path[here]
-        elif there in path:
-            heads.add(there)
-        elif there not in seen:
-            seen.add(there)
-            ways = _next_addresses(program, instruction := program.code[there])
-            path[there] = iter([instruction.following] if _counts_down(program, instruction) else ways)
+        address = next(path[next(reversed(path))], None)
+        if address is None:
+            path.popitem()
+        elif address in path:
+            heads.add(address)
+        elif address not in seen:
+            seen.add(address)
+            path[address] = iter(following(address))
     return heads
-
-
-def _counts_down(program: Program, branch: Instruction) -> bool:
-    """Whether `branch` closes a loop that is sure to end, which is then left for LLVM to unroll.
-
-    Such a loop ends in a step of X or Y, perhaps compared with a number, and nothing else in it changes that register.
-    """
-    if branch.name not in ("BNE", "BPL", "BCC") or branch.operand > branch.address:
-        return False
-    body = [program.code[branch.operand]]
-    while body[-1].following < branch.address and body[-1].following in program.code:
-        body.append(program.code[body[-1].following])
-    names = [instruction.name for instruction in body]
-    compared = names[-1] in ("CPX", "CPY") and body[-1].mode == "#" and body[-1].operand > 0
-    step = names[-1 - compared]
-    if step not in ("INX", "INY", "DEX", "DEY") or step[2] != names[-1][2] or (branch.name == "BCC" and not compared):
-        return False
-    writers = {f"{start}{step[2]}" for start in ("LD", "TA", "TS", "IN", "DE")}
-    last = body[-1 - compared].address
-    return sum(name in writers for name in names) == 1 and not any(
-        each.name in ("JSR", "JMP") or (each.mode == "rel" and not each.address < each.operand <= last) for each in body
-    )

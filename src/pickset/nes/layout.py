@@ -14,7 +14,7 @@ READ_BUFFER = 0x1129
 BUTTONS = 0x112A  # held on the first pad
 PADS = 0x112C  # each pad's bits that are still to be shifted out
 CRASHED = 0x112E  # set when the game jumps to something that is not code, or when a frame would never end
-TURNS = 0x1130  # two bytes: how often this frame has gone round a loop
+TURNS = 0x1130  # two bytes: how often this frame has called a routine that can recur
 # The last two bytes before CARTRIDGE_RAM are left for the notes of whoever runs the game.
 CARTRIDGE_RAM = 0x1140  # which the game reads, through a pointer only, at CARTRIDGE_RAM_ADDRESS
 CARTRIDGE_RAM_ADDRESS, CARTRIDGE_RAM_SIZE = 0x6000, 0x200

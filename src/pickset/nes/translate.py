@@ -4,13 +4,14 @@ Each 6502 subroutine becomes a native function that takes and returns the regist
 and inliner both work on it. That suits games whose whole frame runs in the NMI handler, whose main loop is a jump to
 itself, and which leave return addresses alone except in jump tables. Super Mario Bros. is one.
 
-Bad data can send a game into a loop with no end, so loops count their turns, and a frame that takes too many crashes.
+Bad data can send a game into a loop with no end, so each call of a routine counts its turns, and one that takes too
+many crashes. The count is the call's own, so that LLVM can drop it from every loop that it can see the end of.
 """
 
 from llvmlite import ir
 
 from pickset.nes import layout
-from pickset.nes.bus import BYTE, COUNT, INDEX, Address, Bus
+from pickset.nes.bus import BIT, BYTE, COUNT, INDEX, Address, Bus
 from pickset.nes.cartridge import NMI_VECTOR, RESET_VECTOR, Cartridge
 from pickset.nes.cpu import BRANCHES, REGISTERS, Cpu
 from pickset.nes.flow import Program, discover, dispatcher
@@ -20,7 +21,8 @@ ENTRIES = {"power_on": RESET_VECTOR, "frame": NMI_VECTOR}
 _RETURNED = [name for name in REGISTERS if name != "S"]  # a routine leaves the stack as it found it
 _RESULT = ir.LiteralStructType([REGISTERS[name] for name in _RETURNED])
 _STATE = BYTE.as_pointer()
-_MOST_TURNS = 10_000  # a real frame has 30,000 cycles, and the longest, which clears memory, takes 2,000 turns
+_MOST_TURNS = 10_000  # a real frame has 30,000 cycles, and the longest routine clears memory in 2,000 turns
+_FEW_TURNS = 256  # the limit after a crash, or endless loops inside each other would multiply the long one
 
 
 def translate(cartridge: Cartridge) -> ir.Module:
@@ -64,6 +66,9 @@ class _Routine:
     def emit(self) -> None:
         for register, argument in zip(REGISTERS, self.function.args[1:], strict=True):
             self.cpu[register] = argument
+        self.b.store(COUNT(0), turns := self.b.alloca(COUNT))
+        if self.start in self.program.recursions:
+            self._count_turn(self.cpu.bus.turns())
         self.b.branch(self._block(self.start))
         while self.pending:
             address = self.pending.pop()
@@ -73,7 +78,7 @@ class _Routine:
                 self._return()
                 continue
             if address in self.program.loops:
-                self._count_turn()
+                self._count_turn(turns)
             while self._goes_on(instruction := self.program.code[address]):
                 address = instruction.following
                 if address in self.program.labels or address in self.functions:
@@ -103,11 +108,12 @@ class _Routine:
             return True
         return False
 
-    def _count_turn(self) -> None:
-        place = self.cpu.bus.turns()
+    def _count_turn(self, place: ir.Value) -> None:
         turns = self.b.load(place, align=1)
-        with self.b.if_then(self.b.icmp_unsigned(">=", turns, COUNT(_MOST_TURNS)), likely=False):
-            self._crash()
+        with self.b.if_then(self.b.icmp_unsigned(">", turns, COUNT(_FEW_TURNS)), likely=False):
+            crashed = self.b.trunc(self.cpu.bus.get(layout.CRASHED), BIT)
+            with self.b.if_then(self.b.or_(crashed, self.b.icmp_unsigned(">=", turns, COUNT(_MOST_TURNS)))):
+                self._crash()
         self.b.store(self.b.add(turns, COUNT(1)), place, align=1)
 
     def _dispatch(self, call: Instruction) -> None:
