@@ -25,11 +25,11 @@ from server_log import played_match
 
 from pickset.buy.catalogue import NAMES
 
-SHIPPED = Path(__file__).parents[1] / "src/pickset/mario/agents/shipped/1-1"
+AGENT = Path(__file__).parents[1] / "tests/stored/mario-agent-1"
 
 
 def add_run(folder, checks):
-    shutil.copytree(SHIPPED, folder, dirs_exist_ok=True)
+    shutil.copytree(AGENT, folder, dirs_exist_ok=True)
     rows = ({"steps": at, "seconds": at, "completion": 0.5, "reward": at, "score": at} for at in range(checks))
     (folder / "metrics.jsonl").write_text("\n".join(map(json.dumps, rows)))
 

@@ -6,9 +6,9 @@ from game_feed import TOKEN
 from legibility import hard_to_read
 from playwright.sync_api import expect
 from served import chromium, serving
+from stored_files import AGENT_FOR_1_1
 
 from pickset.errors import PicksetError
-from pickset.mario.agents.store import SHIPPED
 from pickset.mario.game.rom import load_rom
 
 PATIENCE = 180_000  # milliseconds; only a failing test waits this long
@@ -18,7 +18,7 @@ PATIENCE = 180_000  # milliseconds; only a failing test waits this long
 def runs(tmp_path_factory):
     """A sweep's run and a damaged one, and beside their folder a run that the server must not open."""
     folder = tmp_path_factory.mktemp("training") / "runs"
-    run = shutil.copytree(SHIPPED / "1-1", folder / "sweep/first & best")
+    run = shutil.copytree(AGENT_FOR_1_1, folder / "sweep/first & best")
     rows = [
         {"steps": 1000 * at, "seconds": 30 * at, "completion": at / 4, "score": at, "reward": 9} for at in (1, 2, 3)
     ]

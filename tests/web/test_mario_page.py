@@ -106,7 +106,7 @@ def test_a_laptop_shows_the_controls_and_a_run_trained_meanwhile(paused, runs):
     paused.set_viewport_size({"width": 1366, "height": 650})
     for control in ("#play", "#level", "#take-half", "#screen"):
         expect(paused.locator(control)).to_be_in_viewport(ratio=1)
-    shutil.copytree(store.SHIPPED / "1-2", runs / "young")
+    shutil.copytree(store.find(agent="zero-shot"), runs / "young")
     expect(paused.locator("#agent option", has_text="young")).to_have_count(1)
     expect(paused.locator("#runs")).to_contain_text("young")
     shutil.rmtree(runs / "young")
@@ -137,7 +137,8 @@ def test_the_count_of_steps_keeps_to_the_picture_when_the_offer_changes(paused):
 
 
 def test_an_agent_that_is_known_to_fail_says_so(server, rom):
-    hints = [server.post("/api/mario/games", json={"level": level}).json()["hint"] for level in ("1-1", "8-4")]
+    games = {"level": "1-1"}, {"level": "8-4", "run": "Shipped: zero-shot"}
+    hints = [server.post("/api/mario/games", json=game).json()["hint"] for game in games]
     assert hints == [None, "In validation, this agent alone finished 0% of its tries at 8-4."]
 
 
@@ -154,15 +155,10 @@ def test_runs_show_their_results_and_curves_and_can_be_watched(page, rom):
     expect(page.locator("#curtain")).not_to_have_class(re.compile("loading"))
 
 
-def test_shipped_agents_that_are_not_one_levels_are_listed_by_name(tmp_path, monkeypatch):
-    for name in ("1-1", "all"):
-        shutil.copytree(store.SHIPPED / "1-1", tmp_path / name)
-    (manifest := tmp_path / "all/run.json").write_text(manifest.read_text().replace('"1-1"', '"all"'))
-    monkeypatch.setattr(store, "SHIPPED", tmp_path)
-    listing = list_agents(tmp_path / "none")
-    (other,) = listing["others"]
-    assert (listing["shipped"], other["name"], len(other["levels"])) == (["1-1"], "Shipped: all", 32)
-    assert run_folder(tmp_path / "none", other["name"]) == tmp_path / "all"
+def test_the_shipped_agents_are_listed_by_name(tmp_path):
+    listed = {agent["name"]: len(agent["levels"]) for agent in list_agents(tmp_path)["shipped"]}
+    assert listed == {"Shipped: all-levels": 32, "Shipped: zero-shot": 32}
+    assert run_folder(tmp_path, "Shipped: zero-shot") == store.find(agent="zero-shot")
 
 
 def test_a_game_plays_to_its_end(server, rom):

@@ -20,7 +20,7 @@ _LEVEL_NAMES = (
 )
 PlayedLevel = Annotated[str | None, Option(help=f"{_LEVEL_NAMES}By default the agent's own, or 1-1.")]
 ShippedAgent = Annotated[
-    str | None, Option(metavar="all-levels|zero-shot", help="A shipped agent. By default the level's own, if any.")
+    str | None, Option(metavar="all-levels|zero-shot", help="By default zero-shot, or all-levels on its own 32.")
 ]
 LookAhead = Annotated[bool, Option("--look-ahead", help="Try futures on snapshots before each move.")]
 Minutes = Annotated[float | None, Option(help="Budget of a run in minutes, its earlier sittings included.")]

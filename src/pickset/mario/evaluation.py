@@ -70,9 +70,9 @@ def evaluate(
     device: str = "cpu",
     quiet: bool = True,
 ) -> Score:
-    """Play `episodes` on each level with the agent of a run folder, the shipped `agent`, or each level's shipped one.
+    """Play `episodes` on each level with the agent of a run folder, the shipped `agent`, or one that suits it.
 
-    `level` defaults to the agent's own levels. With `look_ahead`, the random policy is the search with no network.
+    `level` defaults to a given agent's own levels, or 1-1. With `look_ahead`, the random policy is the search alone.
     """
     if policy not in POLICIES:
         raise PicksetError(f"There is no policy {policy!r}. Use {', '.join(POLICIES)}.")
@@ -81,7 +81,8 @@ def evaluate(
     episodes, seed = whole("episodes", episodes, 1, MOST_EPISODES), whole("seed", seed)
     action_sets.split_index(actions)
     load = functools.cache(functools.partial(store.load, device=device))
-    levels = parse_levels(level or load(store.find(folder, None, agent)).settings.level)
+    own_levels = load(store.find(folder, None, agent)).settings.level if folder or agent else LEVELS[0]
+    levels = parse_levels(level or own_levels)
     options = {"actions": actions, "offer": offer, "sticky": sticky, "random_start": random_start, "rom": rom}
     at_once = _AT_ONCE // 8 if look_ahead else _AT_ONCE
     played: list[rl.Episodes] = []

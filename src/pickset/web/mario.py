@@ -20,7 +20,7 @@ class LevelFile(msgspec.Struct, forbid_unknown_fields=True):
 
 class Opening(msgspec.Struct, forbid_unknown_fields=True):
     level: str | LevelFile = "1-1"
-    run: str | None = None  # an agent's name in the listing; by default the shipped agent of the level
+    run: str | None = None  # an agent's name in the listing; by default the shipped agent that suits the level
     actions: Literal["train", "validation", "test"] = "test"
     seed: Annotated[int, msgspec.Meta(ge=0, lt=2**31)] = 0
     look_ahead: bool = False

@@ -21,19 +21,16 @@ _MAX_POINTS = 300
 
 
 def list_agents(runs: Path) -> dict[str, Any]:
-    """`shipped` are the levels with an agent of their own, and `others` the shipped agents beyond those."""
-
     def summaries(named: Iterator[tuple[str, Path]]) -> list[dict[str, Any]]:
         return list(filter(None, itertools.starmap(_summary, itertools.islice(named, MAX_RUNS))))
 
-    shipped = [level for level in LEVELS if (store.SHIPPED / level).is_dir()]
-    found = {"others": summaries(_other_shipped()), "runs": summaries(_runs(runs))}
-    return {"levels": LEVELS, "lost": LOST_LEVELS, "shipped": shipped, "folder": str(runs)} | found
+    found = {"shipped": summaries(_shipped()), "runs": summaries(_runs(runs))}
+    return {"levels": LEVELS, "lost": LOST_LEVELS, "folder": str(runs)} | found
 
 
 def run_folder(runs: Path, name: str) -> Path:
     """Only a name from the listing opens anything, so none can lead out of `runs`."""
-    for listed, folder in itertools.chain(_other_shipped(), _runs(runs)):
+    for listed, folder in itertools.chain(_shipped(), _runs(runs)):
         if listed == name:
             return folder
     raise PicksetError(
@@ -52,8 +49,8 @@ def curves(runs: Path, name: str) -> dict[str, dict[str, list[tuple[int, float]]
     return {title: {metric: points(metric) for metric in metrics} for title, metrics in PANELS.items()}
 
 
-def _other_shipped() -> Iterator[tuple[str, Path]]:
-    return ((f"Shipped: {name}", folder) for name, folder in _runs(store.SHIPPED) if name not in LEVELS)
+def _shipped() -> Iterator[tuple[str, Path]]:
+    return ((f"Shipped: {name}", store.SHIPPED / name) for name in store.AGENTS)
 
 
 def _runs(runs: Path) -> Iterator[tuple[str, Path]]:

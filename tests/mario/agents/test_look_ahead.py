@@ -1,18 +1,18 @@
 import numpy as np
 import pytest
+from stored_files import AGENT_FOR_1_1
 
 from pickset.errors import PicksetError
 from pickset.mario.agents import look_ahead
 from pickset.mario.agents.live import LiveGame
-from pickset.mario.agents.store import SHIPPED
 from pickset.mario.evaluation import evaluate
 from pickset.mario.game.actions import action_name
 
 
 def test_looking_ahead_takes_an_agent_through_a_level_that_it_fails_alone():
     options = {"actions": "validation", "episodes": 2}
-    assert evaluate(SHIPPED / "1-1", "generated:4", **options).completion == 0
-    assert evaluate(SHIPPED / "1-1", "generated:4", look_ahead=True, **options).completion == 1
+    assert evaluate(AGENT_FOR_1_1, "generated:4", **options).completion == 0
+    assert evaluate(AGENT_FOR_1_1, "generated:4", look_ahead=True, **options).completion == 1
 
 
 def test_the_search_alone_gets_further_than_random_play():

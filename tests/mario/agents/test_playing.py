@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 from PIL import Image
+from stored_files import AGENT_FOR_1_1
 
 from pickset.errors import PicksetError
-from pickset.mario.agents import store
 from pickset.mario.agents.live import LiveGame
 from pickset.mario.evaluation import evaluate
 from pickset.mario.game.actions import action_name
@@ -20,6 +20,10 @@ def test_the_shipped_agent_finishes_with_unseen_actions_and_random_play_does_not
     assert score["pipe2"] >= score["pipe3"] >= score["pipe4"] >= score["completion"]
     assert score["reward_mean"] > 2800
     assert evaluate(actions="validation", policy="random", episodes=20).completion == 0
+
+
+def test_an_agent_of_format_1_plays_as_well_as_it_did():
+    assert evaluate(AGENT_FOR_1_1, actions="validation").completion >= 0.95
 
 
 def test_nearest_seen_is_the_agent_itself_on_training_actions():
@@ -109,7 +113,7 @@ def test_bad_input_gets_one_message_and_writes_nothing(pickset, tmp_path, argume
 
 @pytest.mark.parametrize("damage", [lambda b: b[:-100], lambda b: b[:-9] + bytes([b[-9] ^ 1]) + b[-8:], lambda b: b""])
 def test_damaged_weights_are_refused(tmp_path, damage):
-    weights = shutil.copytree(store.SHIPPED / "1-1", tmp_path / "run") / "weights.safetensors"
+    weights = shutil.copytree(AGENT_FOR_1_1, tmp_path / "run") / "weights.safetensors"
     weights.write_bytes(damage(weights.read_bytes()))
     with pytest.raises(PicksetError, match=r"weights\.safetensors is damaged"):
         evaluate(tmp_path / "run")

@@ -35,7 +35,7 @@ class Press:
 
 
 class LiveGame:
-    """The agent of a run folder, the shipped `agent`, or the level's shipped one, at the start of `level`."""
+    """The agent of a run folder, the shipped `agent`, or the shipped one that suits `level`, at that level's start."""
 
     def __init__(
         self,

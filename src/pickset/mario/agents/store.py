@@ -19,7 +19,7 @@ from pickset.runs.directory import open_run
 
 KIND = "mario"
 SHIPPED = Path(__file__).parent / "shipped"
-ALL_LEVELS, ZERO_SHOT = GENERALISTS = ("all-levels", "zero-shot")
+ALL_LEVELS, ZERO_SHOT = AGENTS = ("all-levels", "zero-shot")
 
 
 def make_env(settings: Settings, count: int, **options: Any) -> MarioVectorEnv:
@@ -52,12 +52,12 @@ def find(folder: Path | str | None = None, level: str | None = None, agent: str 
     """The folder of whoever plays: a run's, a shipped agent's by name, or that of the shipped agent for `level`."""
     if folder is not None and agent is not None:
         raise PicksetError("Give a run folder or a shipped agent's name, not both.")
-    if agent is not None and agent not in GENERALISTS:
-        raise PicksetError(f"No agent named {agent!r} is shipped. Use {' or '.join(GENERALISTS)}, or a run folder.")
+    if agent is not None and agent not in AGENTS:
+        raise PicksetError(f"No agent named {agent!r} is shipped. Use {' or '.join(AGENTS)}, or a run folder.")
     if folder is not None:
         return Path(folder)
     first = parse_levels(level or LEVELS[0])[0]
-    return SHIPPED / (agent or (first if first in LEVELS else ALL_LEVELS if first == WHOLE_GAME else ZERO_SHOT))
+    return SHIPPED / (agent or (ALL_LEVELS if first in (*LEVELS, WHOLE_GAME) else ZERO_SHOT))
 
 
 def load(folder: Path | str | None = None, level: str | None = None, device: str = "cpu") -> MarioAgent:

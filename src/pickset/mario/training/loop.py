@@ -157,7 +157,7 @@ def _first_weights(out: Path, settings: Settings, sitting: _Sitting) -> Agent | 
     name = settings.start_from
     if not name or ((out / "checkpoint.safetensors").exists() and not sitting.force):
         return None
-    mario = store.load(store.find(agent=name) if name in store.GENERALISTS else name, device=sitting.device)
+    mario = store.load(store.find(agent=name) if name in store.AGENTS else name, device=sitting.device)
     # With another split, it would have trained on some of the actions that this run holds out.
     for setting in ("split_seed", "hold_out", "presses", "actions", "descriptions"):
         if (theirs := getattr(mario.settings, setting)) != (ours := getattr(settings, setting)):

@@ -24,9 +24,9 @@ function listFile() {
 }
 
 /** The first listing fills the lists and reads the address. Later ones only bring the agents up to date. */
-export function showChoices({ levels, lost, others, runs }) {
+export function showChoices({ levels, lost, shipped, runs }) {
   const kept = new URLSearchParams(location.search);
-  agents = [...others, ...runs].filter((run) => run.playable);
+  agents = [...shipped, ...runs].filter((run) => run.playable);
   const names = ["", ...agents.map((run) => run.name)];
   if (names.join() !== [...agent.options].map((option) => option.value).join() || agent.disabled) {
     agent.replaceChildren(...names.map((name) => new Option(name || "Shipped", name)));
