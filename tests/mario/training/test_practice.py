@@ -1,12 +1,15 @@
 import numpy as np
+import pytest
 
 from pickset.mario.agents.presets import make_settings
 from pickset.mario.game import life, ram
 from pickset.mario.game.rom import load_rom
 from pickset.mario.levels.level import OWN_AREA, Level
 from pickset.mario.training.loop import training_env
+from pickset.mario.training.maps import WARP, LevelMap, cell_key
 from pickset.mario.training.practice import Practice
 from pickset.mario.training.starts import Starts
+from pickset.nes import layout
 
 
 def zero_shot(**changes):
@@ -28,7 +31,7 @@ def test_zero_shot_never_acts_in_a_real_level_and_goes_back_to_before_its_failur
 
 def test_a_generated_level_is_finished_at_its_exit_pipe(monkeypatch):
     cave = Level("underground", 1, bytes.fromhex("50024fcafd"), b"\xff").start(load_rom())
-    monkeypatch.setattr(Starts, "generated", lambda _: cave)
+    monkeypatch.setattr(Starts, "generated", lambda _, count: cave)
     practice = zero_shot(actions="simple", games=1)
     practice.reset(seed=0)
     while not any((result := practice.step([1]))[2:4]):
@@ -45,3 +48,41 @@ def test_levels_that_fail_are_drawn_more_often():
     for _ in range(500):
         starts.note(np.arange(2), np.array([False, True]))
     assert 0.85 < starts.mapped(1000)[0].mean() < 0.97
+
+
+def first_ending(practice, action):
+    """The reward, and whether it terminated, at the end of an episode of one action."""
+    practice.reset(seed=0)
+    while not any((result := practice.step([action]))[2:4]):
+        pass
+    return result[1][0], result[2][0]
+
+
+@pytest.mark.parametrize(("earlier", "cost"), [(0, 1), (500_000, 5), (5_000_000, 9)])
+def test_the_cost_of_failing_rises_with_training_and_waiting_does_not_escape_it(monkeypatch, earlier, cost):
+    pit = Level("ground", 1, bytes.fromhex("50018c07fd"), b"\xff").start(load_rom())
+    monkeypatch.setattr(Starts, "generated", lambda _, count: pit)
+    settings = make_settings("zero-shot", {"games": 1, "actions": "simple", "death": 9.0, "daring_steps": 1_000_000})
+    practice = Practice(training_env(settings, threads=1), [], settings, steps=earlier)
+    assert first_ending(practice, action=1) == (pytest.approx(-cost, abs=0.01), True)
+    assert first_ending(practice, action=0) == (pytest.approx(1 - cost, abs=0.01), False)
+
+
+def test_a_failed_check_of_a_maze_is_another_cell_of_the_map():
+    passed, failed = np.zeros((2, layout.STATE_SIZE), np.uint8)
+    failed[ram.LOOP_CHECKS_MADE] = 2
+    assert cell_key(passed) != cell_key(failed)
+
+
+def test_leaving_the_route_for_good_ends_the_episode_like_a_death():
+    settings = make_settings("default", {"games": 1, "actions": "simple", "death": 3.0, "sticky": 0, "random_start": 0})
+    env = training_env(settings, threads=1)
+    env.reset(seed=0)
+    cells = {cell_key(env.peek()["console"][0]): 0}
+    while env.peek()["x"][0] < 200:
+        env.step([1])
+        cells[cell_key(env.peek()["console"][0])] = WARP * (env.peek()["x"][0] >= 96)
+    keys, distances = np.array(sorted(cells.items())).T.copy()
+    practice = Practice(env, [LevelMap(keys, distances, env.level_starts)], settings)
+    assert first_ending(practice, action=1) == (-3, True)
+    assert 96 < env.peek()["x"][0] < 160

@@ -98,7 +98,7 @@ class ClassicMarioVectorEnv(Games):
         self._set_spaces(spaces.Box(low, high, dtype=self._dtype), len(self._buttons))
         self._memos = np.zeros(self.num_envs, classic.MEMO)
         self._stacks = np.zeros((self.num_envs, stack * (stack > 1), self._bytes[1]), np.uint8)
-        self._canvases = np.zeros((self._crew.threads, ppu.HEIGHT, ppu.PITCH), np.uint8)
+        self._canvases = np.zeros((self.crew.threads, ppu.HEIGHT, ppu.PITCH), np.uint8)
 
     def _start_of(self, cartridge: Cartridge, name: str) -> np.ndarray:
         return classic_start(cartridge, name)
@@ -117,7 +117,7 @@ class ClassicMarioVectorEnv(Games):
         seen = np.empty((count, *self._bytes), np.uint8)
         results = np.empty(count), np.empty((2, count), bool), np.empty(count, classic.REPORT)
         plan = plans(self._pair, _GREY_PLAN if self._kind == classic_batch.GREY else None)
-        self._crew.run(
+        self.crew.run(
             classic_batch.step_game,
             count,
             self._rules,

@@ -58,8 +58,8 @@ class Games(VectorEnv):
             raise PicksetError(f"autoreset_mode is NextStep or SameStep, not {autoreset_mode!r}.")
         self.render_mode, self.metadata = render_mode, self.metadata | {"autoreset_mode": modes[0]}
         self._same_step = modes[0] == AutoresetMode.SAME_STEP
-        self._crew = Crew(min(threads, self.num_envs, cores()))
-        self._scratch = np.zeros(self._crew.threads, shrink.SCRATCH)
+        self.crew = Crew(min(threads, self.num_envs, cores()))
+        self._scratch = np.zeros(self.crew.threads, shrink.SCRATCH)
         self._rows, self._everyone = np.arange(self.num_envs), np.ones(self.num_envs, bool)
         self._rom, self._began = rom, False
         self._cartridges: dict[int, Cartridge] = {}  # by a state's ram.LOST_LEVELS

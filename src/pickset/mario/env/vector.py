@@ -129,7 +129,7 @@ class MarioVectorEnv(Games):
         descriptions = np.empty((count, *self.descriptions.shape[1:]), np.float32)
         mask = np.empty((count, self._action_count), np.int8)
         results = np.empty(count), np.empty((2, count), bool), np.empty(count, batch.REPORT)
-        self._crew.run(
+        self.crew.run(
             batch.step_game,
             count,
             self._rules,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -138,7 +139,7 @@ def _train(out: Path, settings: Settings, budget: Budget, sitting: _Sitting) -> 
         validate.streak = earlier.get("streak", 0)
 
         if settings.practice:
-            tally = Tally(Practice(game, maps, settings, sitting.rom), run)
+            tally = Tally(Practice(game, maps, settings, sitting.rom, earlier.get("steps", 0)), run)
         else:
             tally = Tally(GrowingClock(game, earlier.get("episodes", 0)), run)
         learner = _learner(store.as_described(tally, validate.learned), settings, teacher, sitting.device)
@@ -181,13 +182,17 @@ def _learner(env: VectorEnv, settings: Settings, teacher: Agent | None, device: 
 
 
 def _maps(run: Run, env: MarioVectorEnv, seed: int, sitting: _Sitting) -> list[LevelMap]:
+    def map_of(level: str, start: np.ndarray) -> LevelMap:
+        name = f"map-{level if level in LEVELS else fingerprint(start.tobytes())}"  # a level file may be edited
+        if not run.has(name):
+            code = Console(cartridge_for([level], sitting.rom)).frame_code
+            run.save(name, explore(code, env.split, start, np.random.default_rng(seed))._asdict())
+        return LevelMap.from_arrays(run.load(name)[0])
+
     maps: list[LevelMap] = []
-    with progress_bar("Mapping", quiet=sitting.quiet or len(env.levels) == 1) as show:
-        for level, start in zip(env.levels, env.level_starts, strict=True):
+    quiet = sitting.quiet or len(env.levels) == 1
+    with progress_bar("Mapping", quiet=quiet) as show, ThreadPoolExecutor(sitting.threads) as pool:
+        for level, made in zip(env.levels, pool.map(map_of, env.levels, env.level_starts), strict=True):
+            maps.append(made)
             show(len(maps) / len(env.levels), level)
-            name = f"map-{level if level in LEVELS else fingerprint(start.tobytes())}"  # a level file may be edited
-            if not run.has(name):
-                code = Console(cartridge_for([level], sitting.rom)).frame_code
-                run.save(name, explore(code, env.split, start, np.random.default_rng(seed))._asdict())
-            maps.append(LevelMap.from_arrays(run.load(name)[0]))
     return maps

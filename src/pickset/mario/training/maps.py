@@ -56,7 +56,8 @@ class LevelMap(NamedTuple):
 def cell_key(memory: np.ndarray) -> int:
     # Mazes test Mario as each new page is unpacked, so cells before and after a test must differ. A loop changes his x
     # but not what is on the screen, so two pipes can stand at one x, and only their destinations tell them apart.
-    key = ram.level_of(memory) * 128 + ram.area_of(memory)
+    failed = memory[ram.LOOP_CHECKS_MADE] != memory[ram.LOOP_CHECKS_PASSED]  # a loop is now certain
+    key = (failed * 256 + ram.level_of(memory)) * 128 + ram.area_of(memory)
     key = (key * 256 + memory[ram.PIPE_AREA]) * 256 + memory[ram.PIPE_PAGE]
     key = key * 512 + (ram.x_of(memory, 0) >> 4 & 511)
     key = key * 32 + max(0, min((ram.y_of(memory, 0) + 72) >> 4, 31))
@@ -170,4 +171,7 @@ def explore(code: int, split: np.void, start: np.ndarray, random: np.random.Gene
     _spread_distances(known)
     mapped = np.sort(known[known["distance"] < _UNREACHED], order="key")
     on_route = np.flatnonzero(known["settled"] & (known["distance"] <= known["distance"][0]))
-    return LevelMap(mapped["key"].copy(), mapped["distance"].copy(), snapshots[random.choice(on_route, _STARTS_KEPT)])
+    # Evenly along the route: where play was long, or a maze repeats, there are many more cells.
+    _, stretch, sizes = np.unique(known["distance"][on_route] // 64, return_inverse=True, return_counts=True)
+    starts = random.choice(on_route, _STARTS_KEPT, p=1 / sizes[stretch] / len(sizes))
+    return LevelMap(mapped["key"].copy(), mapped["distance"].copy(), snapshots[starts])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import VectorWrapper
 
+from pickset.compute.crew import shared
 from pickset.compute.kernels import kernel
 from pickset.mario.agents.presets import Settings
 from pickset.mario.env import MarioVectorEnv
@@ -21,6 +22,7 @@ from pickset.nes.memory import copy
 
 _PIXEL, _FINISH = 0.01, 5.0  # rewards
 _OFF_ROUTE = 200  # pixels behind his best, beyond which Mario is paid nothing until he is back
+_LOST_AFTER = 8  # steps off the route, as after a maze's wrong turn. The screen never scrolls back
 _PATIENCE = 70  # steps without a new best
 _SNAPSHOT_EVERY, _SNAPSHOTS = 7, 6
 _FAR = 2**16  # pixels: beyond the end of any level
@@ -37,6 +39,7 @@ _TRAIL = np.dtype(
         ("left", np.int64),  # distance from the finish when last paid; -1 before that
         ("best", np.int64),
         ("idle", np.int64),
+        ("astray", np.int64),  # steps since he was last seen on the route
     ],
     align=True,
 )
@@ -61,7 +64,10 @@ def _pay(game: np.void, trail: np.void, routes: Routes) -> float:
         trail["left"] = trail["best"] = left
     trail["idle"] += 1
     trail["since_snapshot"] += 1
-    if left < 0 or left > trail["best"] + _OFF_ROUTE:
+    if left < 0:
+        return 0.0
+    trail["astray"] = trail["astray"] + 1 if left > trail["best"] + _OFF_ROUTE else 0
+    if trail["astray"]:
         return 0.0
     gain, trail["left"] = min(trail["left"] - left, 64), left
     if left < trail["best"]:
@@ -73,43 +79,58 @@ def _pay(game: np.void, trail: np.void, routes: Routes) -> float:
     return gain * _PIXEL
 
 
-@kernel
+@shared
 def _coach(
-    played: np.ndarray, trails: np.ndarray, routes: Routes, death: float, retry: float, rewards: np.ndarray
+    index: int,
+    thread: int,
+    played: np.ndarray,
+    trails: np.ndarray,
+    routes: Routes,
+    death: float,
+    retry: float,
+    rewards: np.ndarray,
 ) -> None:
-    """Pay each game and judge it. One that has ended keeps snapshots only if it is to go on from the newest."""
-    for index in range(len(played)):
-        game, trail = played[index], trails[index]
-        if trail["outcome"] != life.PLAYING:
-            trail["left"], trail["idle"], trail["since_snapshot"] = -1, 0, 0
-        outcome, rewards[index] = game["outcome"], 0.0
-        if trail["level"] == GENERATED and game["console"][ram.AREA_NUMBER] != OWN_AREA:
-            outcome = life.FINISHED  # what lies beyond its exit pipe is part of a real level
-        else:
-            rewards[index] = _pay(game, trail, routes)
-        if outcome == life.FINISHED:
-            rewards[index] += _FINISH
-        elif outcome in (life.DIED, life.LEFT_LEVEL):
-            rewards[index] = -death
-        elif outcome == life.PLAYING and trail["idle"] > _PATIENCE:
-            outcome = life.CUT
-        trail["outcome"] = outcome
-        if outcome != life.PLAYING:
-            again = outcome != life.FINISHED and trail["kept"] > 0 and uniform(trail) < retry
-            back = below(trail, trail["kept"]) if again else trail["kept"]
-            trail["newest"], trail["kept"] = (trail["newest"] - back) % _SNAPSHOTS, trail["kept"] - back
+    """Pay a game and judge it. One that has ended keeps snapshots only if it is to go on from the newest."""
+    game, trail = played[index], trails[index]
+    if trail["outcome"] != life.PLAYING:
+        trail["left"], trail["idle"], trail["astray"], trail["since_snapshot"] = -1, 0, 0, 0
+    outcome, rewards[index] = game["outcome"], 0.0
+    if trail["level"] == GENERATED and game["console"][ram.AREA_NUMBER] != OWN_AREA:
+        outcome = life.FINISHED  # what lies beyond its exit pipe is part of a real level
+    else:
+        rewards[index] = _pay(game, trail, routes)
+    if outcome == life.PLAYING and trail["astray"] >= _LOST_AFTER:
+        outcome = life.LEFT_LEVEL
+    if outcome == life.FINISHED:
+        rewards[index] += _FINISH
+    elif outcome in (life.DIED, life.LEFT_LEVEL):
+        rewards[index] = -death
+    elif outcome == life.PLAYING and trail["idle"] > _PATIENCE:
+        outcome = life.CUT
+        rewards[index] -= max(death - 1, 0)  # or else a dear death would make waiting for ever the best plan
+    trail["outcome"] = outcome
+    if outcome != life.PLAYING:
+        again = outcome != life.FINISHED and trail["kept"] > 0 and uniform(trail) < retry
+        back = below(trail, trail["kept"]) if again else trail["kept"]
+        trail["newest"], trail["kept"] = (trail["newest"] - back) % _SNAPSHOTS, trail["kept"] - back
 
 
 class Practice(VectorWrapper):
     """Rewards progress along the route, cuts stalls short, and starts episodes where there is most to learn: most
-    often shortly before the last failure. `maps` are those of the environment's levels."""
+    often shortly before the last failure. `maps` are of the environment's levels. `steps` were played earlier."""
 
     env: MarioVectorEnv
 
     def __init__(
-        self, env: MarioVectorEnv, maps: Sequence[LevelMap], settings: Settings, rom: Path | str | None = None
+        self,
+        env: MarioVectorEnv,
+        maps: Sequence[LevelMap],
+        settings: Settings,
+        rom: Path | str | None = None,
+        steps: int = 0,
     ) -> None:
         super().__init__(env)
+        self._steps = steps
         nothing = np.zeros(0, np.int64)
         self._routes = (
             np.concatenate([nothing, *(level.keys for level in maps)]),
@@ -131,18 +152,21 @@ class Practice(VectorWrapper):
 
     def step(self, actions: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict]:
         observation, rewards, terminated, truncated, info = self.env.step(actions)
+        self._steps += self.num_envs
         self._coach(rewards)
         outcomes, levels = self._trails["outcome"], self._trails["level"]
-        ended, finished = outcomes != life.PLAYING, outcomes == life.FINISHED
+        ended, finished, lost = outcomes != life.PLAYING, outcomes == life.FINISHED, outcomes == life.LEFT_LEVEL
         if ended.any():
             self.env.cut(ended)
             mapped = ended & ~self._generated
             self._starts.note(levels[mapped], ~finished[mapped])
             self._choose_starts(np.flatnonzero(ended))
-        return observation, rewards, terminated | finished, truncated | (outcomes == life.CUT), info
+        return observation, rewards, terminated | finished | lost, truncated | (outcomes == life.CUT), info
 
     def _coach(self, rewards: np.ndarray) -> None:
-        _coach(self.env.peek(), self._trails, self._routes, self._settings.death, self._settings.retry, rewards)
+        s = self._settings
+        death = float(np.interp(self._steps, (0, s.daring_steps), (1, s.death)))
+        self.env.crew.run(_coach, self.num_envs, self.env.peek(), self._trails, self._routes, death, s.retry, rewards)
 
     def _choose_starts(self, games: np.ndarray) -> None:
         trails = self._trails
@@ -150,7 +174,7 @@ class Practice(VectorWrapper):
         self.env.start_from(again, trails["snapshots"][again, trails["newest"][again]])
         if len(generated := afresh[self._generated[afresh]]):
             trails["level"][generated] = GENERATED
-            self.env.start_from(generated, np.stack([self._starts.generated() for _ in generated]))
+            self.env.start_from(generated, self._starts.generated(len(generated)))
         if len(mapped := afresh[~self._generated[afresh]]):
             trails["level"][mapped], states = self._starts.mapped(len(mapped))
             self.env.start_from(mapped, np.stack(states))

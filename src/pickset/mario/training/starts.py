@@ -1,18 +1,20 @@
 """Where a training episode begins when it is not a retry: somewhere in a mapped level, or in a level never seen."""
 
-from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
 from pickset.mario.levels import generate
 from pickset.mario.training.maps import LevelMap
+from pickset.nes import layout
 from pickset.nes.cartridge import Cartridge
 
 GENERATED = -1  # in place of a mapped level's number
 TRAINING_SEEDS = (10**9, 10**15)  # so a smaller seed, such as generated:7, is a level that no agent has seen
 _FROM_LEVEL_START = 0.4
-_FRESH, _RECENT = 0.25, 256  # making a level costs 100 steps of a game, so each is played about four times
+# Making a level costs 100 steps of a game, on one thread. So each is played four times, or more by a large batch.
+_FRESH, _MOST_FRESH = 0.25, 2  # the share of starts, and the most at one step
+_FEWEST_KEPT, _MOST_KEPT = 256, 4096
 _MEMORY, _LEAST_WEIGHT = 0.01, 0.1  # of the running share of failures, which is a level's weight
 
 
@@ -24,15 +26,17 @@ class Starts:
     ) -> None:
         self._cartridge, self._level_starts, self._maps, self._hardness = cartridge, level_starts, maps, hardness
         self.failures = np.ones(len(maps))
-        self._recent: deque[np.ndarray] = deque(maxlen=_RECENT)
+        self._recent, self._made = np.zeros((_MOST_KEPT, layout.STATE_SIZE), np.uint8), 0
         self.random = np.random.default_rng()
 
-    def generated(self) -> np.ndarray:
-        if len(self._recent) == _RECENT and self.random.random() > _FRESH:
-            return self._recent[self.random.integers(_RECENT)]
-        difficulty = self.random.random() ** (1 / self._hardness)
-        self._recent.append(generate(int(self.random.integers(*TRAINING_SEEDS)), difficulty).start(self._cartridge))
-        return self._recent[-1]
+    def generated(self, count: int) -> np.ndarray:
+        """The starts of `count` levels, drawn from the most recent ones."""
+        fresh = min(self.random.binomial(count, _FRESH), _MOST_FRESH)
+        for _ in range(max(fresh, min(count, _FEWEST_KEPT - self._made))):
+            level = generate(int(self.random.integers(*TRAINING_SEEDS)), self.random.random() ** (1 / self._hardness))
+            self._recent[self._made % _MOST_KEPT] = level.start(self._cartridge)
+            self._made += 1
+        return self._recent[self.random.integers(min(self._made, _MOST_KEPT), size=count)]
 
     def mapped(self, count: int) -> tuple[np.ndarray, list[np.ndarray]]:
         """The numbers of `count` levels, and a state in each."""
