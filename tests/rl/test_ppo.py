@@ -24,8 +24,8 @@ def test_the_gain_is_clipped_only_where_that_lowers_it():
 
 def test_every_played_step_is_learned_from_and_no_step_that_only_resets(monkeypatch):
     learner, seen = ppo.PPO(line(), QUICK_PPO), set()
-    loss = learner.loss
-    monkeypatch.setattr(learner, "loss", lambda rows, *rest: seen.update(rows.tolist()) or loss(rows, *rest))
+    batch = learner.batch
+    monkeypatch.setattr(learner, "batch", lambda rows: seen.update(rows.tolist()) or batch(rows))
     learner.start()
     for _ in range(15):
         learner.advance()

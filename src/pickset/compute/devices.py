@@ -1,6 +1,8 @@
 """Where a network runs, and in what precision it learns there."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 
 import torch
@@ -31,3 +33,12 @@ def fast_precision(device: torch.device) -> torch.dtype:
 def fast_arithmetic(device: torch.device) -> AbstractContextManager:
     """Matrix products in `fast_precision`."""
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_precision(device) == torch.bfloat16)
+
+
+def made_ahead[T, B](device: torch.device, make: Callable[[T], B], items: Iterable[T]) -> Iterator[B]:
+    """`make` of each item, in order. For a GPU, other threads gather and send the next ones while it works."""
+    if device.type == "cpu":
+        yield from map(make, items)
+    else:
+        with ThreadPoolExecutor(2) as pool:
+            yield from pool.map(make, items)

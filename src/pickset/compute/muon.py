@@ -3,6 +3,7 @@
 PyTorch's own would treat all members' matrices as one, and insists on bfloat16, which most processors only emulate.
 """
 
+from collections import defaultdict
 from typing import Any
 
 import torch
@@ -39,18 +40,23 @@ class Muon(torch.optim.AdamW):
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        group = self.param_groups[0]
+        group, by_shape = self.param_groups[0], defaultdict(list)
         for weight in group["params"]:
-            if weight.grad is None or weight.dim() != 2:
-                continue
-            shape = len(weight) // self.members, weight.shape[1]
+            if weight.grad is not None and weight.dim() == 2:
+                by_shape[len(weight) // self.members, weight.shape[1]].append(weight)
+        for shape, weights in by_shape.items():  # together, since a GPU spends longer starting an operation than on it
             if min(shape) < _NARROWEST:
                 continue
-            if not (state := self.state[weight]):
-                state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))  # AdamW restores a `step`
-            ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM)
-            matrices = ahead.view(-1, *shape).to(self.precision)
-            change = orthogonalised(matrices).float().reshape(weight.shape) * _LIKE_ADAM * max(shape) ** 0.5
-            weight.sub_(change + group["weight_decay"] * weight, alpha=group["lr"])
-            weight.grad = None
+            for weight in weights:
+                if not (state := self.state[weight]):
+                    state.update(step=torch.zeros(()), momentum=torch.zeros_like(weight))  # AdamW restores a `step`
+            momenta, slopes = [self.state[each]["momentum"] for each in weights], [each.grad for each in weights]
+            torch._foreach_lerp_(momenta, slopes, 1 - _MOMENTUM)
+            torch._foreach_lerp_(slopes, momenta, _MOMENTUM)
+            change = orthogonalised(torch.cat(slopes).view(-1, *shape).to(self.precision)).float()
+            torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+            size = group["lr"] * _LIKE_ADAM * max(shape) ** 0.5
+            torch._foreach_sub_(weights, change.reshape(len(weights), -1, shape[1]).unbind(), alpha=size)
+            for weight in weights:
+                weight.grad = None
         super().step()

@@ -64,7 +64,8 @@ class DQN(Learner[LearnerSettings]):
     def _explore(self) -> np.ndarray:
         """A softmax at each environment's own temperature, or with chance epsilon a uniform choice."""
         values = self.player.score(self._features())  # N x K
-        noise = self._gumbel(values.shape)
+        # Gumbel noise, with which the largest of some logits is a draw from their softmax.
+        noise = -np.log(self.random.standard_exponential(values.shape, np.float32) + np.float32(1e-20))
         uniform = self.random.random((len(values), 1)) < self.epsilon
         scores = np.where(uniform, noise, values + self._temperatures * noise)
         return np.where(self.player.offer < 0, -np.inf, scores).argmax(1)

@@ -179,10 +179,6 @@ class Learner[S: LearnerSettings | PPOSettings](ABC):
         with fast_arithmetic(self.device):
             return self.player.encode(self.observation)
 
-    def _gumbel(self, shape: tuple[int, ...]) -> np.ndarray:
-        """Noise with which the largest of some logits is a draw from their softmax."""
-        return -np.log(self.random.standard_exponential(shape, np.float32) + np.float32(1e-20))
-
     def _note(self, **figures: Tensor) -> None:
         for name, value in figures.items():
             self._figures.setdefault(name, []).append(value.detach())

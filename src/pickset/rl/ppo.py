@@ -4,17 +4,30 @@ The policy is a softmax of the network's values of the offer, so its agent plays
 Shapes: T steps of a rollout, N environments, B rows of a batch, K actions on offer.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from gymnasium.vector import VectorEnv
 from torch import Tensor
 
-from pickset.compute.devices import fast_precision
+from pickset.compute.devices import fast_precision, made_ahead
 from pickset.compute.muon import Muon
-from pickset.rl.learner import Learner
+from pickset.rl.action_table import NOTHING
+from pickset.rl.learner import Batch, Learner
 from pickset.rl.settings import PPOSettings
 
 TEMPERATURE = 0.1  # the policy's logits are the network's values divided by this
+
+
+class Lesson(NamedTuple):
+    """B steps of a rollout."""
+
+    seen: Batch
+    slot: Tensor  # that was played
+    log_chance: Tensor  # of that slot, when it was played
+    advantage: Tensor
+    goal: Tensor  # for the state's value
 
 
 def advantages(
@@ -53,6 +66,7 @@ class PPO(Learner[PPOSettings]):
         self._slot = self.replay.column("slot", np.int64)
         self._log_chance = self.replay.column("log_chance", np.float32)
         self._value = self.replay.column("value", np.float32)
+        self._noise = torch.Generator(self.device)
         inner = list(self.online.state_layers.parameters())
         outer = [weight for weight in self.online.parameters() if all(weight is not other for other in inner)]
         groups = [{"params": inner}, {"params": outer}]
@@ -66,12 +80,18 @@ class PPO(Learner[PPOSettings]):
 
     @torch.inference_mode()
     def _explore(self) -> np.ndarray:
-        features, rows = self._features(), self.replay.rows_at(self.replay.steps)
-        log_policy = (torch.from_numpy(self.player.score(features)) / TEMPERATURE).log_softmax(1).numpy()  # N x K
-        self._slot[rows] = slots = (log_policy + self._gumbel(log_policy.shape)).argmax(1)
-        self._log_chance[rows] = np.where(self._final, 0, log_policy[np.arange(len(slots)), slots])
+        features, rows, player = self._features(), self.replay.rows_at(self.replay.steps), self.player
+        offer = player.tensor(np.where(self._final[:, None], NOTHING, player.offer))  # a last one may be wholly masked
+        log_policy = self._log_policy(features, player.tensor(player.table.descriptions), offer)  # N x K
+        self._noise.manual_seed(int(self.random.integers(2**63)))
+        slots = (log_policy.exp() / torch.empty_like(log_policy).exponential_(generator=self._noise)).argmax(1)
+        self._slot[rows] = slots.cpu().numpy()
+        self._log_chance[rows] = log_policy.gather(1, slots[:, None])[:, 0].cpu().numpy()
         self._value[rows] = self.online.state_values(features).cpu().numpy()
-        return slots
+        return self._slot[rows].copy()
+
+    def _log_policy(self, features: Tensor, table: Tensor, offer: Tensor) -> Tensor:
+        return (self.online.values(features, table, offer) / TEMPERATURE).log_softmax(1)
 
     def _learn(self) -> None:
         s, replay = self.settings, self.replay
@@ -89,19 +109,25 @@ class PPO(Learner[PPOSettings]):
         goal = self._value[rows] + advantage
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
         batches = -(-final.size // s.batch_size)
+
+        def lesson(part: np.ndarray) -> Lesson:
+            columns = self._slot[rows[part]], self._log_chance[rows[part]], advantage[part], goal[part]
+            return Lesson(self.batch(rows[part]), *map(self.player.tensor, columns))
+
         for _ in range(s.epochs):
             # Filled up with repeats, because the processor's library compiles anew for every size of batch.
-            for part in np.resize(self.random.permutation(len(rows)), (batches, final.size // batches)):
-                self._update(self.loss(rows[part], advantage[part], goal[part]))
+            parts = np.resize(self.random.permutation(len(rows)), (batches, final.size // batches))
+            for each in made_ahead(self.device, lesson, parts):
+                self._update(self.loss(each))
 
-    def loss(self, rows: np.ndarray, advantage: np.ndarray, goal: np.ndarray) -> Tensor:
-        """The clipped objective, the values' error and the entropy bonus. Each argument has B numbers."""
-        s, tensor, seen = self.settings, self.player.tensor, self.batch(rows)
+    def loss(self, lesson: Lesson) -> Tensor:
+        """The clipped objective, the values' error and the entropy bonus."""
+        s, seen = self.settings, lesson.seen
         features = seen.encoded_by(self.online)  # B x features
-        log_policy = (self.online.values(features, seen.table, seen.offer) / TEMPERATURE).log_softmax(1)  # B x K
-        log_ratio = log_policy.gather(1, tensor(self._slot[rows])[:, None])[:, 0] - tensor(self._log_chance[rows])  # B
-        gain = clipped_gain(log_ratio.exp(), tensor(advantage), s.clip).mean()
-        value_error = (self.online.state_values(features) - tensor(goal)).square().mean()
+        log_policy = self._log_policy(features, seen.table, seen.offer)  # B x K
+        log_ratio = log_policy.gather(1, lesson.slot[:, None])[:, 0] - lesson.log_chance  # B
+        gain = clipped_gain(log_ratio.exp(), lesson.advantage, s.clip).mean()
+        value_error = (self.online.state_values(features) - lesson.goal).square().mean()
         log_policy = log_policy.clamp(min=-50)  # a masked action's minus infinity would make the product NaN
         entropy = -(log_policy.exp() * log_policy).sum(1).mean()
         self._note(entropy=entropy, value_error=value_error, kl=(log_ratio.expm1() - log_ratio).mean())
