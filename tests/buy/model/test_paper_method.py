@@ -130,6 +130,14 @@ def test_reptile_keeps_a_fraction_of_what_a_match_taught(paper_run):
     assert whole.abs().max() > 0.01 and torch.allclose(change(0.1), whole / 10, atol=1e-6)
 
 
+def test_patience_does_not_run_out_during_the_warm_start(tmp_path, toy, monkeypatch):
+    monkeypatch.setattr("pickset.buy.train.start._STEPS_A_CHECK", 1)
+    monkeypatch.setattr("pickset.buy.train.loop._validate", lambda *_: {"validation_f1": 1 / next(checks)})
+    checks, preset = iter(range(1, 99)), tiny("paper-multi")
+    preset = replace(preset, schedule=replace(preset.schedule, warm_steps=6, checks=12, patience=2))
+    assert train(toy, tmp_path, preset=preset, steps=12, quiet=True).steps == 8
+
+
 def test_cbow_puts_items_of_like_company_together():
     texts = ["ak, smoke", "galil, smoke", "deagle, kit", "p250, kit"] * 500
     vectors = train_cbow(np.array([to_counts(parse_items(text)) for text in texts]), 30, 0)

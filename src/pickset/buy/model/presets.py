@@ -80,7 +80,7 @@ FINE_TUNING = replace(_DEFAULT.schedule, steps=300, rate=3e-4, epochs=6)
 
 
 # The authors' inner rate of 5e-4 is for random weights. After a warm start it would undo more than it teaches.
-_PAPER_SCHEDULE = Schedule(rate=5e-5, outer_rate=0.5, epochs=4, warm_steps=200, reward="purchase")
+_PAPER_SCHEDULE = Schedule(rate=5e-5, outer_rate=0.5, epochs=14, warm_steps=600, reward="purchase")
 
 
 def _paper(**parts: object) -> Preset:

@@ -89,7 +89,8 @@ def _loop(
         run.save_metrics(note["metrics"])
 
     def finished() -> bool:
-        stale = sum(row["step"] > _best(note["metrics"])["step"] for row in note["metrics"])
+        # Scores wander during a warm start, until its rate has fallen.
+        stale = sum(row["step"] > max(_best(note["metrics"])["step"], schedule.warm_steps) for row in note["metrics"])
         return note["step"] >= schedule.steps or stale >= schedule.patience
 
     if run.has(_CHECKPOINT):
