@@ -39,15 +39,20 @@ def test_a_generated_level_is_finished_at_its_exit_pipe(monkeypatch):
     assert (result[1][0], result[2][0], result[3][0]) == (5, True, False)
 
 
-def test_levels_that_fail_are_drawn_more_often():
+def test_levels_that_fail_are_drawn_more_often_and_most_from_just_past_the_failure():
     class Map:
-        starts = np.zeros((1, 1))
+        starts = np.arange(100, 2000, 100)[:, None]  # each holds its own distance from the finish
 
-    starts = Starts(load_rom(), np.zeros((2, 1)), [Map, Map], 1)
+        def distances_of_starts():
+            return Map.starts[:, 0]
+
+    starts = Starts(load_rom(), np.full((2, 1), 2000), [Map, Map], 1)
     starts.random = np.random.default_rng(0)
     for _ in range(500):
-        starts.note(np.arange(2), np.array([False, True]))
-    assert 0.85 < starts.mapped(1000)[0].mean() < 0.97
+        starts.note(np.arange(2), np.array([False, True]), np.array([0, 1000]))
+    levels, states = starts.mapped(1000)
+    assert 0.85 < levels.mean() < 0.97
+    assert 0.4 < np.mean(np.equal(states, 900)) < 0.55 and np.mean(np.equal(states, 800)) < 0.02
 
 
 def first_ending(practice, action):

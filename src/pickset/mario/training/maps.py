@@ -51,6 +51,10 @@ class LevelMap(NamedTuple):
         starts = np.pad(arrays["starts"], ((0, 0), (0, layout.STATE_SIZE - arrays["starts"].shape[1])))
         return cls(arrays["keys"], arrays["distances"], starts)
 
+    def distances_of_starts(self) -> np.ndarray:
+        places = np.searchsorted(self.keys, [cell_key(start) for start in self.starts])
+        return self.distances.take(places, mode="clip")
+
 
 @kernel
 def cell_key(memory: np.ndarray) -> int:

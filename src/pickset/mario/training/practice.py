@@ -159,7 +159,7 @@ class Practice(VectorWrapper):
         if ended.any():
             self.env.cut(ended)
             mapped = ended & ~self._generated
-            self._starts.note(levels[mapped], ~finished[mapped])
+            self._starts.note(levels[mapped], ~finished[mapped], self._trails["best"][mapped])
             self._choose_starts(np.flatnonzero(ended))
         return observation, rewards, terminated | finished | lost, truncated | (outcomes == life.CUT), info
 

@@ -16,16 +16,20 @@ _FROM_LEVEL_START = 0.4
 _FRESH, _MOST_FRESH = 0.25, 2  # the share of starts, and the most at one step
 _FEWEST_KEPT, _MOST_KEPT = 256, 4096
 _MEMORY, _LEAST_WEIGHT = 0.01, 0.1  # of the running share of failures, which is a level's weight
+_JUST_PAST = 128  # pixels
 
 
 class Starts:
-    """Mapped levels are drawn the more often, the more their episodes fail."""
+    """A mapped level is drawn the more often, the more its episodes fail. In it, so are the starts just past where they
+    fail: from there a way that chance would never find whole, such as a step back, can be learned from its end."""
 
     def __init__(
         self, cartridge: Cartridge, level_starts: np.ndarray, maps: Sequence[LevelMap], hardness: float
     ) -> None:
         self._cartridge, self._level_starts, self._maps, self._hardness = cartridge, level_starts, maps, hardness
         self.failures = np.ones(len(maps))
+        self._left = [level.distances_of_starts() for level in maps]
+        self._just_past = [np.zeros(len(level.starts)) for level in maps]  # a running share of each level's episodes
         self._recent, self._made = np.zeros((_MOST_KEPT, layout.STATE_SIZE), np.uint8), 0
         self.random = np.random.default_rng()
 
@@ -42,14 +46,17 @@ class Starts:
         """The numbers of `count` levels, and a state in each."""
         weights = self.failures + _LEAST_WEIGHT
         levels = self.random.choice(len(weights), count, p=weights / weights.sum())
-        return levels, [
-            self._level_starts[level]
-            if self.random.random() < _FROM_LEVEL_START
-            else self._maps[level].starts[self.random.integers(len(self._maps[level].starts))]
-            for level in levels
-        ]
+        return levels, [self._start_in(level) for level in levels]
 
-    def note(self, levels: np.ndarray, failed: np.ndarray) -> None:
-        """Take in how some episodes on mapped levels ended."""
-        np.add.at(self.failures, levels, _MEMORY * (failed - self.failures[levels]))
-        self.failures.clip(0, 1, out=self.failures)
+    def _start_in(self, level: int) -> np.ndarray:
+        if self.random.random() < _FROM_LEVEL_START:
+            return self._level_starts[level]
+        totals = np.cumsum(self._just_past[level] + _MEMORY)
+        return self._maps[level].starts[np.searchsorted(totals, self.random.random() * totals[-1])]
+
+    def note(self, levels: np.ndarray, failed: np.ndarray, left: np.ndarray) -> None:
+        """Take in how some episodes on mapped levels ended, and how near to the finish they came."""
+        for level, failure, reached in zip(levels.tolist(), failed.tolist(), left.tolist(), strict=True):
+            self.failures[level] += _MEMORY * (failure - self.failures[level])
+            past = failure & (self._left[level] < reached) & (self._left[level] >= reached - _JUST_PAST)
+            self._just_past[level] += _MEMORY * (past - self._just_past[level])
