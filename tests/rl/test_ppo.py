@@ -7,6 +7,7 @@ from toy import QUICK_PPO, line
 
 from pickset import rl
 from pickset.rl import ppo
+from pickset.rl.learner import Batch
 
 
 @pytest.mark.parametrize(("dead", "last"), [(True, 2 - 20), (False, 2 + 0.5 * 30 - 20)])
@@ -49,3 +50,16 @@ NETWORKS = {
 def test_it_learns_to_use_actions_that_it_never_trained_on(tmp_path, network):
     agent = rl.train(line(), tmp_path, replace(QUICK_PPO, network=NETWORKS[network]), steps=10_000, quiet=True)
     assert rl.evaluate(agent, line("test", 64)).returns.mean() > -2  # random play gets under -6
+
+
+def test_the_barrier_raises_an_action_that_entropy_has_given_up(monkeypatch):
+    def slope(barrier):
+        learner = ppo.PPO(line(), replace(QUICK_PPO, barrier=barrier))
+        values = torch.tensor([[0.0, -3.0, 0.0]], requires_grad=True)  # the second has a chance of 1e-13
+        offer, zero = torch.tensor([[1, 2, -1]]), torch.zeros(1)
+        monkeypatch.setattr(learner.online, "values", lambda *_: values.masked_fill(offer < 0, -torch.inf))
+        seen = Batch(torch.zeros(1, 1), zero.long(), zero, offer, zero)
+        learner.loss(ppo.Lesson(seen, zero.long(), zero, zero, zero)).backward()
+        return values.grad[0, 1].item()
+
+    assert abs(slope(0.0)) < 1e-9 and slope(0.5) < -0.01

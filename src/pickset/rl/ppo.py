@@ -128,11 +128,13 @@ class PPO(Learner[PPOSettings]):
         log_ratio = log_policy.gather(1, lesson.slot[:, None])[:, 0] - lesson.log_chance  # B
         gain = clipped_gain(log_ratio.exp(), lesson.advantage, s.clip).mean()
         value_error = (self.online.state_values(features) - lesson.goal).square().mean()
-        log_policy = log_policy.clamp(min=-50)  # a masked action's minus infinity would make the product NaN
+        offered = seen.offer >= 0
+        log_policy = log_policy.where(offered, 0)  # a masked action's minus infinity would make the product NaN
         entropy = -(log_policy.exp() * log_policy).sum(1).mean()
+        breadth = (log_policy.sum(1) / offered.sum(1)).mean()  # unlike entropy, it still pulls where a chance is near 0
         self._note(entropy=entropy, value_error=value_error, kl=(log_ratio.expm1() - log_ratio).mean())
         entropy_weight = s.final_entropy + (s.entropy - s.final_entropy) * self.rate_share
-        return s.value_weight * value_error - gain - entropy_weight * entropy
+        return s.value_weight * value_error - gain - entropy_weight * (entropy + s.barrier * breadth)
 
     def _steps_worth_keeping(self, affordable: int) -> int:
         """The rollout that is under way, so that sittings shorter than one still add up."""

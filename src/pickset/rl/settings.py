@@ -124,6 +124,7 @@ class PPOSettings:
     cooldown: Share = 0.3  # the last share of the budget, over which the rate falls to 0
     entropy: Weight = 0.02  # weight of the entropy bonus at the full rate
     final_entropy: Weight = 0.002  # and at a rate of 0
+    barrier: Weight = 0.0  # as a share of that weight: a bonus on the mean log-chance, so that no action dies out
     average_over: Count = 1  # the agent that is kept is a moving average over about this many updates; 1 for none
     validate_every: Count = 20_000  # steps between validations and checkpoints
 

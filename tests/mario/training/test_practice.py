@@ -39,20 +39,22 @@ def test_a_generated_level_is_finished_at_its_exit_pipe(monkeypatch):
     assert (result[1][0], result[2][0], result[3][0]) == (5, True, False)
 
 
-def test_levels_that_fail_are_drawn_more_often_and_most_from_just_past_the_failure():
+def test_levels_that_fail_are_drawn_more_often_and_most_from_where_he_seldom_gets_clear():
     class Map:
-        starts = np.arange(100, 2000, 100)[:, None]  # each holds its own distance from the finish
+        starts = np.zeros((10, 1))
 
         def distances_of_starts():
-            return Map.starts[:, 0]
+            return np.full(10, 1000)
 
-    starts = Starts(load_rom(), np.full((2, 1), 2000), [Map, Map], 1)
+    starts, seldom, never = Starts(load_rom(), np.zeros((2, 1)), [Map, Map], 1), 3, 7
     starts.random = np.random.default_rng(0)
-    for _ in range(500):
-        starts.note(np.arange(2), np.array([False, True]), np.array([0, 1000]))
-    levels, states = starts.mapped(1000)
-    assert 0.85 < levels.mean() < 0.97
-    assert 0.4 < np.mean(np.equal(states, 900)) < 0.55 and np.mean(np.equal(states, 800)) < 0.02
+    for turn in range(300):
+        assert not starts.note(0, 0, False, 990) and not starts.note(1, 0, True, 500)
+        assert starts.note(1, never, True, 990)
+        starts.note(1, seldom, True, 990 if turn % 5 else 500)
+    levels, drawn = starts.mapped(2000)
+    assert 0.9 < levels.mean() < 0.98
+    assert drawn.count(seldom) > 4 * drawn.count(never) > 4 * drawn.count(0) > 0
 
 
 def first_ending(practice, action):
@@ -63,14 +65,13 @@ def first_ending(practice, action):
     return result[1][0], result[2][0]
 
 
-@pytest.mark.parametrize(("earlier", "cost"), [(0, 1), (500_000, 5), (5_000_000, 9)])
-def test_the_cost_of_failing_rises_with_training_and_waiting_does_not_escape_it(monkeypatch, earlier, cost):
+@pytest.mark.parametrize("cost", [1.0, 9.0])
+def test_waiting_does_not_escape_a_dear_death(monkeypatch, cost):
     pit = Level("ground", 1, bytes.fromhex("50018c07fd"), b"\xff").start(load_rom())
     monkeypatch.setattr(Starts, "generated", lambda _, count: pit)
-    settings = make_settings("zero-shot", {"games": 1, "actions": "simple", "death": 9.0, "daring_steps": 1_000_000})
-    practice = Practice(training_env(settings, threads=1), [], settings, steps=earlier)
-    assert first_ending(practice, action=1) == (pytest.approx(-cost, abs=0.01), True)
-    assert first_ending(practice, action=0) == (pytest.approx(1 - cost, abs=0.01), False)
+    practice = zero_shot(games=1, actions="simple", death=cost)
+    assert first_ending(practice, action=1) == (-cost, True)
+    assert first_ending(practice, action=0) == (1 - cost, False)
 
 
 def test_a_failed_check_of_a_maze_is_another_cell_of_the_map():

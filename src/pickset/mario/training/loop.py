@@ -139,7 +139,7 @@ def _train(out: Path, settings: Settings, budget: Budget, sitting: _Sitting) -> 
         validate.streak = earlier.get("streak", 0)
 
         if settings.practice:
-            tally = Tally(Practice(game, maps, settings, sitting.rom, earlier.get("steps", 0)), run)
+            tally = Tally(Practice(game, maps, settings, sitting.rom), run)
         else:
             tally = Tally(GrowingClock(game, earlier.get("episodes", 0)), run)
         learner = _learner(store.as_described(tally, validate.learned), settings, teacher, sitting.device)

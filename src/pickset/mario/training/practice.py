@@ -14,10 +14,13 @@ from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game import life, ram
 from pickset.mario.game.chance import below, uniform
 from pickset.mario.game.rom import load_rom
+from pickset.mario.levels import cartridge_for
 from pickset.mario.levels.level import OWN_AREA
-from pickset.mario.training.maps import LevelMap, cell_key
-from pickset.mario.training.starts import GENERATED, Starts
+from pickset.mario.training.maps import LevelMap
+from pickset.mario.training.routes import GENERATED, Routes, distance_left, join_routes, lead_in
+from pickset.mario.training.starts import BEGINNING, Starts
 from pickset.nes import layout
+from pickset.nes.console import Console
 from pickset.nes.memory import copy
 
 _PIXEL, _FINISH = 0.01, 5.0  # rewards
@@ -25,7 +28,6 @@ _OFF_ROUTE = 200  # pixels behind his best, beyond which Mario is paid nothing u
 _LOST_AFTER = 8  # steps off the route, as after a maze's wrong turn. The screen never scrolls back
 _PATIENCE = 70  # steps without a new best
 _SNAPSHOT_EVERY, _SNAPSHOTS = 7, 6
-_FAR = 2**16  # pixels: beyond the end of any level
 
 _TRAIL = np.dtype(
     [
@@ -35,6 +37,7 @@ _TRAIL = np.dtype(
         ("since_snapshot", np.int64),
         ("random", np.uint64),
         ("level", np.int64),  # the number of its map, or GENERATED
+        ("start", np.int64),  # the number of the start on that map that this episode began from, if it did
         ("outcome", np.int64),  # of the last step, as training sees it
         ("left", np.int64),  # distance from the finish when last paid; -1 before that
         ("best", np.int64),
@@ -43,18 +46,6 @@ _TRAIL = np.dtype(
     ],
     align=True,
 )
-type Routes = tuple[np.ndarray, np.ndarray, np.ndarray]  # all maps' keys, their distances, and where each map begins
-
-
-@kernel
-def distance_left(game: np.void, level: int, routes: Routes) -> int:
-    """Pixels to the finish along the mapped route, or -1 off the map. A generated level's way is to the right."""
-    if level == GENERATED:
-        return _FAR - game["x"]
-    keys, distances, firsts = routes
-    key = cell_key(game["console"])
-    index = firsts[level] + np.searchsorted(keys[firsts[level] : firsts[level + 1]], key)
-    return distances[index] + 15 - (game["x"] & 15) if index < firsts[level + 1] and keys[index] == key else -1
 
 
 @kernel
@@ -117,29 +108,19 @@ def _coach(
 
 class Practice(VectorWrapper):
     """Rewards progress along the route, cuts stalls short, and starts episodes where there is most to learn: most
-    often shortly before the last failure. `maps` are of the environment's levels. `steps` were played earlier."""
+    often shortly before the last failure. `maps` are of the environment's levels."""
 
     env: MarioVectorEnv
 
     def __init__(
-        self,
-        env: MarioVectorEnv,
-        maps: Sequence[LevelMap],
-        settings: Settings,
-        rom: Path | str | None = None,
-        steps: int = 0,
+        self, env: MarioVectorEnv, maps: Sequence[LevelMap], settings: Settings, rom: Path | str | None = None
     ) -> None:
         super().__init__(env)
-        self._steps = steps
-        nothing = np.zeros(0, np.int64)
-        self._routes = (
-            np.concatenate([nothing, *(level.keys for level in maps)]),
-            np.concatenate([nothing, *(level.distances for level in maps)]),
-            np.cumsum([0, *(len(level.keys) for level in maps)]),
-        )
+        self._routes = join_routes(maps)
         self._settings, self._trails = settings, np.zeros(env.num_envs, _TRAIL)
         self._generated = np.arange(env.num_envs) < round(settings.generated_share * env.num_envs)
         self._starts = Starts(load_rom(rom), env.level_starts, maps, settings.hardness)
+        self._codes = np.array([Console(cartridge_for([level], rom)).frame_code for level in env.levels[: len(maps)]])
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
         trails = self._trails
@@ -152,32 +133,43 @@ class Practice(VectorWrapper):
 
     def step(self, actions: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict]:
         observation, rewards, terminated, truncated, info = self.env.step(actions)
-        self._steps += self.num_envs
         self._coach(rewards)
-        outcomes, levels = self._trails["outcome"], self._trails["level"]
+        outcomes = self._trails["outcome"]
         ended, finished, lost = outcomes != life.PLAYING, outcomes == life.FINISHED, outcomes == life.LEFT_LEVEL
         if ended.any():
             self.env.cut(ended)
-            mapped = ended & ~self._generated
-            self._starts.note(levels[mapped], ~finished[mapped], self._trails["best"][mapped])
-            self._choose_starts(np.flatnonzero(ended))
+            stuck = [game for game in np.flatnonzero(ended & ~self._generated) if self._stays_at_its_start(game)]
+            for game in stuck:
+                self._help_past_start(game)
+            self._choose_starts(np.setdiff1d(np.flatnonzero(ended), stuck))
         return observation, rewards, terminated | finished | lost, truncated | (outcomes == life.CUT), info
 
     def _coach(self, rewards: np.ndarray) -> None:
         s = self._settings
-        death = float(np.interp(self._steps, (0, s.daring_steps), (1, s.death)))
-        self.env.crew.run(_coach, self.num_envs, self.env.peek(), self._trails, self._routes, death, s.retry, rewards)
+        self.env.crew.run(_coach, self.num_envs, self.env.peek(), self._trails, self._routes, s.death, s.retry, rewards)
+
+    def _stays_at_its_start(self, game: int) -> bool:
+        trail = self._trails[game]
+        stuck = self._starts.note(trail["level"], trail["start"], trail["outcome"] != life.FINISHED, trail["best"])
+        return stuck and self._starts.random.random() < self._settings.retry
 
     def _choose_starts(self, games: np.ndarray) -> None:
         trails = self._trails
         again, afresh = games[trails["kept"][games] > 0], games[trails["kept"][games] == 0]
         self.env.start_from(again, trails["snapshots"][again, trails["newest"][again]])
+        trails["start"][again] = BEGINNING
         if len(generated := afresh[self._generated[afresh]]):
             trails["level"][generated] = GENERATED
             self.env.start_from(generated, self._starts.generated(len(generated)))
         if len(mapped := afresh[~self._generated[afresh]]):
-            trails["level"][mapped], states = self._starts.mapped(len(mapped))
-            self.env.start_from(mapped, np.stack(states))
+            trails["level"][mapped], trails["start"][mapped] = drawn = self._starts.mapped(len(mapped))
+            self.env.start_from(mapped, np.stack(list(map(self._starts.state, *drawn, strict=True))))
+
+    def _help_past_start(self, game: int) -> None:
+        trail = self._trails[game]
+        trail["kept"], level, start = 0, trail["level"], self._starts.state(trail["level"], trail["start"])
+        state = lead_in(self._codes[level], self.env.split, start, level, self._routes, self._starts.random)
+        self.env.start_from(np.array([game]), state[None])
 
 
 class GrowingClock(VectorWrapper):

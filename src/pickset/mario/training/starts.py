@@ -9,19 +9,22 @@ from pickset.mario.training.maps import LevelMap
 from pickset.nes import layout
 from pickset.nes.cartridge import Cartridge
 
-GENERATED = -1  # in place of a mapped level's number
+BEGINNING = -1  # in place of the number of a start along the route
 TRAINING_SEEDS = (10**9, 10**15)  # so a smaller seed, such as generated:7, is a level that no agent has seen
 _FROM_LEVEL_START = 0.4
 # Making a level costs 100 steps of a game, on one thread. So each is played four times, or more by a large batch.
 _FRESH, _MOST_FRESH = 0.25, 2  # the share of starts, and the most at one step
 _FEWEST_KEPT, _MOST_KEPT = 256, 4096
-_MEMORY, _LEAST_WEIGHT = 0.01, 0.1  # of the running share of failures, which is a level's weight
-_JUST_PAST = 128  # pixels
+_MEMORY = 0.01  # of the running share of failures
+_SHARPNESS, _LEAST_WEIGHT = 4, 0.05  # a level's weight is that share to this power, plus this
+_ANYWHERE = 0.3  # of the starts along a route; the others are drawn by how hard they are
+_CLEAR = 128  # pixels of progress with which an episode has got clear of its start
+_START_MEMORY = 0.15
 
 
 class Starts:
-    """A mapped level is drawn the more often, the more its episodes fail. In it, so are the starts just past where they
-    fail: from there a way that chance would never find whole, such as a step back, can be learned from its end."""
+    """A mapped level is drawn the more often, the more its episodes fail. In it, so are the starts that Mario gets
+    clear of only seldom, as in a reverse curriculum (Florensa et al., 2017)."""
 
     def __init__(
         self, cartridge: Cartridge, level_starts: np.ndarray, maps: Sequence[LevelMap], hardness: float
@@ -29,7 +32,7 @@ class Starts:
         self._cartridge, self._level_starts, self._maps, self._hardness = cartridge, level_starts, maps, hardness
         self.failures = np.ones(len(maps))
         self._left = [level.distances_of_starts() for level in maps]
-        self._just_past = [np.zeros(len(level.starts)) for level in maps]  # a running share of each level's episodes
+        self._stuck = [np.zeros(len(level.starts)) for level in maps]  # a running share of the episodes from each
         self._recent, self._made = np.zeros((_MOST_KEPT, layout.STATE_SIZE), np.uint8), 0
         self.random = np.random.default_rng()
 
@@ -42,21 +45,27 @@ class Starts:
             self._made += 1
         return self._recent[self.random.integers(min(self._made, _MOST_KEPT), size=count)]
 
-    def mapped(self, count: int) -> tuple[np.ndarray, list[np.ndarray]]:
-        """The numbers of `count` levels, and a state in each."""
-        weights = self.failures + _LEAST_WEIGHT
+    def mapped(self, count: int) -> tuple[np.ndarray, list[int]]:
+        """The numbers of `count` levels, and of a start in each."""
+        weights = self.failures**_SHARPNESS + _LEAST_WEIGHT
         levels = self.random.choice(len(weights), count, p=weights / weights.sum())
-        return levels, [self._start_in(level) for level in levels]
+        return levels, [self._start_in(self._stuck[level]) for level in levels]
 
-    def _start_in(self, level: int) -> np.ndarray:
+    def _start_in(self, stuck: np.ndarray) -> int:
         if self.random.random() < _FROM_LEVEL_START:
-            return self._level_starts[level]
-        totals = np.cumsum(self._just_past[level] + _MEMORY)
-        return self._maps[level].starts[np.searchsorted(totals, self.random.random() * totals[-1])]
+            return BEGINNING
+        # A start from which he never gets clear may have no way out, so it counts for less again.
+        totals = np.cumsum(stuck**2 * (1.01 - stuck) * (self.random.random() > _ANYWHERE) + 1e-9)
+        return int(np.searchsorted(totals, self.random.random() * totals[-1]))
 
-    def note(self, levels: np.ndarray, failed: np.ndarray, left: np.ndarray) -> None:
-        """Take in how some episodes on mapped levels ended, and how near to the finish they came."""
-        for level, failure, reached in zip(levels.tolist(), failed.tolist(), left.tolist(), strict=True):
-            self.failures[level] += _MEMORY * (failure - self.failures[level])
-            past = failure & (self._left[level] < reached) & (self._left[level] >= reached - _JUST_PAST)
-            self._just_past[level] += _MEMORY * (past - self._just_past[level])
+    def state(self, level: int, start: int) -> np.ndarray:
+        return self._level_starts[level] if start == BEGINNING else self._maps[level].starts[start]
+
+    def note(self, level: int, start: int, failed: bool, left: int) -> bool:
+        """Take in how an episode ended and how near the finish it came. Returns whether it was stuck at its start."""
+        self.failures[level] += _MEMORY * (failed - self.failures[level])
+        if start == BEGINNING:
+            return False
+        stuck = bool(failed and left > self._left[level][start] - _CLEAR)
+        self._stuck[level][start] += _START_MEMORY * (stuck - self._stuck[level][start])
+        return stuck
