@@ -6,6 +6,7 @@ import torch
 from toy import QUICK_PPO, line
 
 from pickset import rl
+from pickset.compute.devices import made_ahead
 from pickset.rl import ppo
 from pickset.rl.learner import Batch
 
@@ -63,3 +64,8 @@ def test_the_barrier_raises_an_action_that_entropy_has_given_up(monkeypatch):
         return values.grad[0, 1].item()
 
     assert abs(slope(0.0)) < 1e-9 and slope(0.5) < -0.01
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])  # naming a GPU needs none
+def test_batches_that_are_made_ahead_come_in_order(device):
+    assert list(made_ahead(torch.device(device), lambda item: 2 * item, range(50))) == list(range(0, 100, 2))

@@ -64,7 +64,6 @@ def test_the_team_view_has_roles_and_drops_and_fits_a_laptop(page):
     assert page.fits_a_phone() and not page.hard_to_read()
 
 
-@pytest.mark.usefixtures("own_loadout")
 def test_a_rifle_that_is_handed_down_takes_nothing_from_the_basket(page):
     page.goto(TEAM + "&role=awp&primary=m4a1")
     team = [Player(9800, "m4a4", role="awp"), Player(1500), Player(5200), Player(6900), Player(3000)]
@@ -75,6 +74,7 @@ def test_a_rifle_that_is_handed_down_takes_nothing_from_the_basket(page):
         expect(sniper.locator(f"[data-item={item}]").first).to_be_visible()
 
 
+@pytest.mark.usefixtures("own_loadout")
 def test_the_loadout_is_kept_obeyed_and_only_lent_by_a_link(page, server):
     page.goto(TEAM)
     gun = page.locator("#advice .rifle").first.get_attribute("data-item")

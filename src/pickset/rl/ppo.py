@@ -81,7 +81,8 @@ class PPO(Learner[PPOSettings]):
     @torch.inference_mode()
     def _explore(self) -> np.ndarray:
         features, rows, player = self._features(), self.replay.rows_at(self.replay.steps), self.player
-        offer = player.tensor(np.where(self._final[:, None], NOTHING, player.offer))  # a last one may be wholly masked
+        empty = player.offer.max(1, keepdims=True) < 0  # as an episode's last offer may be
+        offer = player.tensor(np.where(empty, NOTHING, player.offer))
         log_policy = self._log_policy(features, player.tensor(player.table.descriptions), offer)  # N x K
         self._noise.manual_seed(int(self.random.integers(2**63)))
         slots = (log_policy.exp() / torch.empty_like(log_policy).exponential_(generator=self._noise)).argmax(1)

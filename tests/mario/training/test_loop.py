@@ -7,6 +7,7 @@ import time
 import numpy as np
 import pytest
 import torch
+from stored_files import AGENT_FOR_1_1
 
 from pickset.errors import PicksetError
 from pickset.mario import paper
@@ -102,7 +103,7 @@ def test_training_keeps_to_its_threads_and_leaves_the_callers_as_they_were(tmp_p
 
 
 def test_m6_validation_is_greedy_over_several_episodes_and_repeats_exactly():
-    mario = store.load()
+    mario = store.load(AGENT_FOR_1_1)
     settings = make_settings(changes={"validation_episodes": 8, "stop_at": [0.5, 0, 0]})
     validate = Validation(settings)
     assert validate(mario.agent) == Validation(settings)(mario.agent)
@@ -110,7 +111,8 @@ def test_m6_validation_is_greedy_over_several_episodes_and_repeats_exactly():
 
 
 def test_a_lucky_validation_does_not_end_training():
-    good, bad = store.load().agent, store.load(level="2-2").agent
+    good, bad = (store.load(AGENT_FOR_1_1).agent for _ in range(2))
+    bad.network.from_state.weight.data.neg_()
     validate = Validation(make_settings(changes={"validation_episodes": 4, "stop_at": [0.5, 0, 0]}))
     solved, offers = [], set()
     for agent in (good, bad, good, good, good):

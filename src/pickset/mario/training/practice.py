@@ -138,7 +138,9 @@ class Practice(VectorWrapper):
         ended, finished, lost = outcomes != life.PLAYING, outcomes == life.FINISHED, outcomes == life.LEFT_LEVEL
         if ended.any():
             self.env.cut(ended)
-            stuck = [game for game in np.flatnonzero(ended & ~self._generated) if self._stays_at_its_start(game)]
+            stuck = [
+                game for game in np.flatnonzero(ended & ~self._generated).tolist() if self._stays_at_its_start(game)
+            ]
             for game in stuck:
                 self._help_past_start(game)
             self._choose_starts(np.setdiff1d(np.flatnonzero(ended), stuck))
