@@ -52,6 +52,7 @@ class Settings:
     practice: bool = True  # reward and restarts from a map of the level; otherwise Eq. 1 and the paper's growing clock
     retry: float = 0.7  # in practice, the chance to go back to shortly before a failure
     death: float = 1.0  # what one costs in practice, where 100 pixels of progress earn 1
+    lead_in: bool = False  # in practice, search a short way on from a start where Mario is stuck; it slows a beginner
     generated_share: float = 0.0  # of the games; each of these plays one generated level after another
     hardness: float = 1.0  # their difficulty is the largest of this many even draws from 0 to 1
     reward_scale: float = 1.0  # the learner's unit of reward; metrics are not scaled
@@ -157,6 +158,7 @@ _ALL = (
         observation="nearby+place",
         generated_share=0.125,
         death=8.0,
+        lead_in=True,
         reward_scale=0.5,
         ppo=replace(_LEVELS_PPO, discount=0.993, learning_rate=1.5e-3, entropy=0.01, barrier=0.5),
     ),

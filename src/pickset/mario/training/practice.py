@@ -153,7 +153,7 @@ class Practice(VectorWrapper):
     def _stays_at_its_start(self, game: int) -> bool:
         trail = self._trails[game]
         stuck = self._starts.note(trail["level"], trail["start"], trail["outcome"] != life.FINISHED, trail["best"])
-        return stuck and self._starts.random.random() < self._settings.retry
+        return stuck and self._settings.lead_in and self._starts.random.random() < self._settings.retry
 
     def _choose_starts(self, games: np.ndarray) -> None:
         trails = self._trails
