@@ -14,7 +14,7 @@ from pickset.runs.directory import open_run
 # Levels, and the episodes on each: alone, then looking ahead.
 SETS = {
     store.ZERO_SHOT: (("all", 100, 0), ("generated:0..99", 10, 0), ("lost", 100, 3)),
-    store.ALL_LEVELS: (("all", 100, 0), ("lost", 100, 0), ("game", 100, 0)),
+    store.ALL_LEVELS: (("all", 100, 0), ("lost", 100, 0), ("game", 100, 8)),
 }
 
 

@@ -53,7 +53,7 @@ def test_levels_that_fail_are_drawn_more_often_and_most_from_where_he_seldom_get
         assert starts.note(1, never, True, 990)
         starts.note(1, seldom, True, 990 if turn % 5 else 500)
     levels, drawn = starts.mapped(2000)
-    assert 0.9 < levels.mean() < 1
+    assert 0.98 < levels.mean() < 0.997  # weights of 1.01 and 0.01
     assert drawn.count(seldom) > 4 * drawn.count(never) > 4 * drawn.count(0) > 0
 
 
