@@ -1,4 +1,4 @@
-"""Train the model that pickset ships, and put it in the package.
+"""Train the model that pickset ships, and put it in the package, with the table's splits for `buy download`.
 
 Its players are filed under no secret, so that it knows them on every computer. Give it only a table of pseudonyms.
 
@@ -11,6 +11,7 @@ import sys
 import time
 from dataclasses import replace
 
+from pickset.buy.importers.benchmark import record_splits
 from pickset.buy.model.profiles import Profiles
 from pickset.buy.model.store import KIND, SHIPPED, WEIGHTS, load_model, save_model
 from pickset.buy.table import read_table
@@ -29,5 +30,6 @@ peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 print(f"{training}: {time.process_time() - start:.0f} s of CPU, {peak:.0f} MB")
 
 model = replace(load_model(folder), profiles=Profiles()).including(to_rounds(table.filter(split="train")))
+record_splits(table)
 shutil.copy(training.folder / MANIFEST, SHIPPED)
 save_model(open_run(SHIPPED, KIND), model, metrics=open_run(folder).load(WEIGHTS)[1]["metrics"])

@@ -83,7 +83,7 @@ def import_matches(
     if extending:
         extend_table(with_splits(table), out, content, force=force)
     else:
-        write_table(with_earlier_splits(table, out), out, force=force)
+        write_table(with_splits(with_earlier_splits(table, out)), out, force=force)
     return account
 
 

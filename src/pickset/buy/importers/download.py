@@ -16,6 +16,7 @@ import platformdirs
 import polars as pl
 import tenacity
 
+from pickset.buy.importers.benchmark import with_benchmark_splits
 from pickset.buy.importers.bulk import combine, read_files
 from pickset.buy.importers.unpack import MAX_BYTES
 from pickset.buy.records.account import Account
@@ -101,7 +102,7 @@ def download_table(
     if not any(reading.frames for reading in readings):
         raise PicksetError(f"None of the {len(readings)} exports is a whole map. Check the addresses.")
     table, account = combine(readings)
-    write_table(with_earlier_splits(table, Path(out)), out, force=force)
+    write_table(with_benchmark_splits(with_earlier_splits(table, Path(out))), out, force=force)
     return account
 
 

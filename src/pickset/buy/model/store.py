@@ -11,10 +11,10 @@ import torch
 from pickset.buy.catalogue import NAMES
 from pickset.buy.model.decoders import MAX_GRENADES
 from pickset.buy.model.features import Observer
-from pickset.buy.model.fingerprints import KnownMatches
 from pickset.buy.model.network import Reasoner
 from pickset.buy.model.presets import Schedule, Shape
 from pickset.buy.model.profiles import Profiles, own_secret, secret_file, secret_mark
+from pickset.buy.table.fingerprints import KnownMatches
 from pickset.buy.table.links import NOBODY
 from pickset.buy.table.rounds import Rounds
 from pickset.errors import PicksetError

@@ -10,7 +10,6 @@ import polars as pl
 
 from pickset.buy.table.reading import KNOWN, PARQUET_MAGIC, parse_table, read_bytes
 from pickset.buy.table.schema import FORMAT, FORMAT_KEY, KEY, SCHEMA
-from pickset.buy.table.splits import with_splits
 from pickset.buy.table.spreadsheet import LINE, Sheet, as_text, check_csv_name, find_header, read_sheet
 from pickset.errors import PicksetError
 from pickset.runs.outputs import check_output, writing
@@ -65,12 +64,12 @@ def check_destination(path: Path, *, force: bool = False) -> None:
 
 
 def with_earlier_splits(table: pl.DataFrame, path: Path) -> pl.DataFrame:
-    """Fill in `split`. A match that the table at `path` already has keeps its split."""
+    """A match that the table at `path` already has keeps its split."""
     with contextlib.suppress(PicksetError):
         earlier = dict(parse_table(read_bytes(path)).select("match", "split").drop_nulls().unique().iter_rows())
         known = pl.col("match").replace_strict(earlier, default=None, return_dtype=pl.String)
         table = table.with_columns(pl.col("split").fill_null(known))
-    return with_splits(table)
+    return table
 
 
 def loss(path: Path, table: pl.DataFrame | None = None) -> str | None:

@@ -5,7 +5,7 @@ import hashlib
 import polars as pl
 
 from pickset.buy.catalogue import Catalogue, Overrides, to_counts
-from pickset.buy.model.fingerprints import KnownMatches
+from pickset.buy.table.fingerprints import KnownMatches
 from pickset.buy.table.frames import item_counts
 from pickset.buy.table.links import NOBODY
 from pickset.buy.table.rounds import Rounds, to_rounds

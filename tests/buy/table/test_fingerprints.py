@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 from toy_matches import toy_table
 
-from pickset.buy.model.fingerprints import KnownMatches
 from pickset.buy.table import read_table
+from pickset.buy.table.fingerprints import KnownMatches
 from pickset.buy.table.links import NOBODY
 from pickset.buy.table.rounds import to_rounds
 

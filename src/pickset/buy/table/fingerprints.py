@@ -1,4 +1,4 @@
-"""Which matches a model has learned from, known by how the players' cash ran, whatever the names and ids."""
+"""Know a match again by how its players' cash ran, whatever the names and ids."""
 
 from dataclasses import dataclass, field
 
