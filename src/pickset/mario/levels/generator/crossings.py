@@ -37,7 +37,7 @@ def cross(plan: Plan, footholds: Weights, count: int, floor: int = parts.GROUND)
 def _leap(plan: Plan, row: int, shortest: int = 1) -> None:
     """Leave a gap before a foothold at `row`."""
     gap = plan.up_to(shortest, longest_jump(plan.runway, plan.floor - row))
-    if gap > 2 and min(row, plan.floor) > 6 and not plan.ceiling and plan.chance(0.02, 0.12) * plan.crowd > 0.2:
+    if gap > 2 and min(row, plan.floor) > 6 and not plan.ceiling and plan.chance(0.05, 0.25 * plan.crowd):
         plan.put_enemy(plan.x + gap // 2, plan.between(2, 5), plan.one_of(Enemy.RISING_KOOPA, Enemy.FLYING_KOOPA))
     if gap > 1 and plan.kind == "castle" and plan.chance(0.6 * plan.crowd):
         plan.put_enemy(plan.x + gap // 2, 11, Enemy.PODOBOO)
@@ -49,8 +49,16 @@ def _land(plan: Plan, width: int) -> None:
     """Walk a foothold, on which someone may be waiting."""
     if width > 3 and plan.kind != "castle" and plan.chance(0.5 * plan.crowd):
         walker = plan.weighted({Enemy.RED_KOOPA: 5, Enemy.GOOMBA: 2, Enemy.KOOPA: 1, Enemy.HOPPING_KOOPA: 0.5})
-        plan.put_enemy(plan.x + plan.between(2, width - 1), plan.floor, walker)
+        for column in {plan.between(2, width - 1) for _ in range(plan.up_to(1, 3))}:
+            plan.put_enemy(plan.x + column, plan.floor, walker)
     plan.walk(width)
+
+
+def _guard(plan: Plan, row: int, width: int) -> None:
+    """In a castle, a firebar may turn in the foothold itself."""
+    if plan.kind == "castle" and width > 1 and plan.chance(0.7 * plan.crowd):
+        long = width > 3 and plan.chance(0, 0.2)
+        plan.put_enemy(plan.x + plan.between(0, width - 1), row + 2, Enemy.LONG_FIREBAR if long else firebar_kind(plan))
 
 
 def ledge(plan: Plan, row: int) -> None:
@@ -66,12 +74,20 @@ def ledge(plan: Plan, row: int) -> None:
     _land(plan, width)
 
 
+def springboard(plan: Plan, row: int) -> None:
+    """A low ledge with a spring at its end. Without the spring's help, the next foothold is a jump from a stand."""
+    _leap(plan, row := max(row, 9))
+    width = plan.between(3, 6) | (plan.style == parts.MUSHROOMS)
+    plan.put_row(plan.x, row, parts.LEDGE, width)
+    plan.put(plan.x + width - 1, row - 2, parts.SPRING)
+    plan.pass_over(width)
+
+
 def blocks(plan: Plan, row: int) -> None:
     _leap(plan, row)
     width = plan.up_to(6, 1)
     plan.put_row(plan.x, row, plan.one_of(parts.BRICK_ROW, parts.SOLID_ROW), width)
-    if plan.kind == "castle" and width > 1 and plan.chance(0.5 * plan.crowd):
-        plan.put_enemy(plan.x + plan.between(0, width - 1), row + 2, firebar_kind(plan))
+    _guard(plan, row, width)
     _land(plan, width)
 
 
@@ -80,6 +96,7 @@ def pillar(plan: Plan, row: int) -> None:
     width = plan.up_to(3, 1)
     for column in range(plan.x, plan.x + width):
         plan.put_column(column, row, parts.SOLID_COLUMN, parts.BOTTOM)
+    _guard(plan, row, width)
     plan.walk(width)
 
 

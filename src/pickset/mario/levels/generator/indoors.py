@@ -57,14 +57,14 @@ def hall(plan: Plan) -> None:
     """A castle's room, with firebars in its floor, in its ceiling or in the air."""
     enter(plan, *plan.one_of(*_ROOMS))
     plan.walk(plan.between(2, 4))
-    for _ in range(plan.between(1, 3)):
+    for _ in range(plan.up_to(1, 6)):
         if plan.chance(0.35 + 0.6 * plan.crowd):
             row = plan.one_of(plan.floor, plan.ceiling - 1, plan.between(plan.ceiling + 1, plan.floor - 2))
             row = row if row > 2 else plan.floor - 4
             plan.put(plan.x, row, parts.USED_BLOCK)
             long = plan.floor - plan.ceiling > 6 and plan.chance(0, 0.15)
             plan.put_enemy(plan.x, row + 2, Enemy.LONG_FIREBAR if long else crossings.firebar_kind(plan))
-        plan.walk(plan.up_to(8, 3))
+        plan.walk(plan.up_to(8, 1))
 
 
 def lava(plan: Plan) -> None:
@@ -93,7 +93,7 @@ def bowser(plan: Plan) -> None:
     enter(plan, plan.one_of(1, 3, 4), 8)
     plan.walk(3)
     if plan.chance(0.4, 0.9):
-        plan.put_enemy(plan.x - plan.between(0, 24), 0, Enemy.FLAMES)
+        plan.put_enemy(plan.x - plan.between(0, 60), 0, Enemy.FLAMES)
     plan.walk(-plan.x % PAGE_COLUMNS)
     plan.set_terrain(1, NO_FLOOR)
     plan.put(plan.x, *parts.CASTLE_BRIDGE, 13)
@@ -142,7 +142,8 @@ def reef(plan: Plan) -> None:
     plan.walk(plan.between(3, 8))
     if plan.chance(0.2 + 0.6 * plan.crowd):
         swimmer = plan.weighted({Enemy.BLOOPER: 3, Enemy.SLOW_FISH: 1, Enemy.FAST_FISH: 1})
-        plan.put_enemy(plan.x - 1, plan.between(3, 11), swimmer)
+        for back in range(plan.up_to(1, 3)):
+            plan.put_enemy(plan.x - 1 - 2 * back, plan.between(3, 11), swimmer)
 
 
 def water_pipe(plan: Plan) -> None:

@@ -17,8 +17,9 @@ def walkers(plan: Plan, width: int | None = None) -> None:
             weights |= {Enemy.TWO_GOOMBAS: 2, Enemy.THREE_GOOMBAS: 2, Enemy.TWO_KOOPAS: 1, Enemy.THREE_KOOPAS: hard}
         enemy = plan.weighted(weights)
         plan.put_enemy(plan.x + width - 1, plan.floor, enemy)
-        if width > 3 and enemy < Enemy.TWO_GOOMBAS and plan.chance(0.4 * plan.crowd):
-            plan.put_enemy(plan.x + plan.between(0, width - 3), plan.floor, enemy)
+        if width > 3 and enemy < Enemy.TWO_GOOMBAS and plan.chance(0.7 * plan.crowd):
+            for column in {plan.between(0, width - 3) for _ in range(plan.up_to(1, 3))}:
+                plan.put_enemy(plan.x + column, plan.floor, enemy)
     plan.walk(width)
 
 
@@ -31,6 +32,18 @@ def holes(plan: Plan) -> None:
             plan.put_row(plan.x + plan.between(-2, 2), plan.one_of(3, 7), parts.BRICK_ROW, plan.between(1, 4))
         plan.pass_over(width)
         plan.walk(plan.up_to(4, 1))
+
+
+def run_up(plan: Plan) -> None:
+    """A wide hole, and before it narrow ones that only a running Mario crosses without a jump."""
+    plan.walk(plan.between(3, 6))
+    for _ in range(plan.up_to(1, 4)):
+        _hole(plan, 1)
+        plan.walk(plan.between(1, 3))
+    for _ in range(plan.one_of(1, 1, 2)):
+        _hole(plan, plan.up_to(3, 6))
+        plan.walk(plan.between(1, 2))
+    plan.walk(2)
 
 
 def pipes(plan: Plan) -> None:
@@ -69,8 +82,10 @@ def stairs(plan: Plan) -> None:
                 _hole(plan, 1)
     for _ in range(plan.between(1, 2)):
         _step(plan, height)
-    if plan.chance(0.4 * plan.crowd):
-        plan.put_enemy(plan.x - 1, GROUND - height, plan.one_of(Enemy.KOOPA, Enemy.GOOMBA, Enemy.HOPPING_KOOPA))
+    if plan.chance(0.6 * plan.crowd):
+        enemy = plan.weighted({Enemy.KOOPA: 2, Enemy.GOOMBA: 2, Enemy.HOPPING_KOOPA: 2, Enemy.HAMMER_BROTHER: 0.5})
+        for back in range(plan.one_of(1, 1, 2)):
+            plan.put_enemy(plan.x - 1 - 2 * back, GROUND - height, enemy)
     if plan.chance(0.5):
         _hole(plan, plan.up_to(1, 4))
     elif plan.chance(0.4):
@@ -92,7 +107,7 @@ def shelves(plan: Plan) -> None:
             plan.put_row(column, row, parts.BRICK_ROW, length)
             if plan.chance(0.3):
                 plan.put(column + length, row, plan.one_of(parts.POWER_UP, parts.COIN_BLOCK, parts.POWER_UP_BRICK))
-        if length > 2 and plan.chance(0.4 * plan.crowd):
+        if length > 2 and plan.chance(0.6 * plan.crowd):
             plan.put_enemy(column + length - 1, row, plan.one_of(Enemy.GOOMBA, Enemy.KOOPA, Enemy.RED_KOOPA))
     walkers(plan, width + 3)
 
@@ -108,6 +123,8 @@ def rubble(plan: Plan) -> None:
             plan.put_column(plan.x, min(row, 8), code, min(row + plan.between(1, 3), 9))
         if width > 2 and row < 8 and plan.chance(0.3):
             plan.put_row(plan.x + 1, *parts.HOLE, plan.between(1, 2))
+        elif plan.chance(0.4 * plan.crowd):
+            plan.put_enemy(plan.x + width - 1, plan.one_of(row, GROUND), plan.one_of(Enemy.GOOMBA, Enemy.KOOPA))
         plan.pass_over(width + plan.between(0, 2))
     walkers(plan, plan.between(2, 5))
 

@@ -26,7 +26,7 @@ def _chasm(plan: Plan) -> None:
 
 def _treetops(plan: Plan) -> None:
     footholds: crossings.Weights = {crossings.ledge: 6, crossings.lift: plan.one_of(1, 3, 6), crossings.blocks: 0.3}
-    crossings.cross(plan, footholds, plan.between(5, 14))
+    crossings.cross(plan, footholds | {crossings.springboard: 0.4}, plan.between(5, 14))
 
 
 def _bridges(plan: Plan) -> None:
@@ -55,7 +55,7 @@ _OVERLAND: dict[Piece, float] = {
     outdoors.rubble: 1.5,
     _chasm: 1.2,
 }
-_OPEN_AIR = _OVERLAND | {outdoors.high_wall: 0.6, outdoors.hammer_brothers: 0.5}
+_OPEN_AIR = _OVERLAND | {outdoors.high_wall: 0.6, outdoors.run_up: 0.6, outdoors.hammer_brothers: 0.8}
 _FORTIFIED = _OPEN_AIR | {outdoors.cannons: 3.5, outdoors.hammer_brothers: 1.5}
 _CAVE = _OVERLAND | {indoors.passage: 2.5, indoors.two_ways: 0.5, indoors.hanging_wall: 1.5}
 _CAVE |= {outdoors.rubble: 3, _chasm: 2}
@@ -64,13 +64,13 @@ _LEDGES = (parts.TREES, parts.MUSHROOMS)
 THEMES = {
     "ground": Theme(22, "ground", _LEDGES, _OPEN_AIR, outdoors.flagpole, Enemy.LAKITU, 0.4),
     "cannons": Theme(16, "ground", (parts.CANNONS,), _FORTIFIED, outdoors.flagpole, Enemy.LAKITU, 0.15),
-    "treetops": Theme(20, "ground", _LEDGES, {_treetops: 1}, outdoors.flagpole, parts.BULLETS_OR_FISH, 0.4),
+    "treetops": Theme(18, "ground", _LEDGES, {_treetops: 1}, outdoors.flagpole, parts.BULLETS_OR_FISH, 0.4),
     "bridges": Theme(
-        7, "ground", _LEDGES, {_bridges: 4, outdoors.stairs: 1}, outdoors.flagpole, parts.FLYING_FISH, 1.3
+        5, "ground", _LEDGES, {_bridges: 4, outdoors.stairs: 1}, outdoors.flagpole, parts.FLYING_FISH, 1.3
     ),
     "cave": Theme(11, "underground", (parts.TREES,), _CAVE, indoors.exit_pipe),
-    "castle": Theme(18, "castle", (parts.TREES,), _CASTLE, indoors.bowser),
-    "water": Theme(6, "water", (parts.TREES,), {indoors.reef: 1}, indoors.water_pipe, parts.BULLETS_OR_FISH, 1.3),
+    "castle": Theme(20, "castle", (parts.TREES,), _CASTLE, indoors.bowser),
+    "water": Theme(8, "water", (parts.TREES,), {indoors.reef: 1}, indoors.water_pipe, parts.BULLETS_OR_FISH, 1.3),
 }
 
 
