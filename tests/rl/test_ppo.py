@@ -34,6 +34,23 @@ def test_every_played_step_is_learned_from_and_no_step_that_only_resets(monkeypa
     assert seen == {16 * step + env for step in range(14) if step % 7 != 6 for env in range(16)}
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_surprising_steps_are_drawn_first_and_weighted_to_stand_for_all(seed):
+    random = np.random.default_rng(seed)
+    advantage = random.standard_t(2, 200).astype(np.float32) * (seed > 0)
+    count, totals = int(random.integers(40, 199)), np.zeros(200)
+    for _ in range(3000):
+        drawn, weights = ppo.draw_surprising(advantage, count, random)
+        assert len(set(drawn)) == count and (not seed or abs(advantage).argmax() in drawn)
+        totals[drawn] += weights / count * 200 / 3000
+    assert totals == pytest.approx(1, abs=0.25)
+
+
+def test_it_learns_from_a_share_of_its_steps(tmp_path):
+    agent = rl.train(line(), tmp_path, replace(QUICK_PPO, share=0.4), steps=15_000, quiet=True)
+    assert rl.evaluate(agent, line("test", 64)).returns.mean() > -2
+
+
 def test_the_rate_falls_to_nothing_as_the_budget_ends():
     learner, shares = ppo.PPO(line(), replace(QUICK_PPO, cooldown=0.5)), []
     for learner.progress in (0, 0.5, 0.75, 1, 1.1):
@@ -60,7 +77,7 @@ def test_the_barrier_raises_an_action_that_entropy_has_given_up(monkeypatch):
         offer, zero = torch.tensor([[1, 2, -1]]), torch.zeros(1)
         monkeypatch.setattr(learner.online, "values", lambda *_: values.masked_fill(offer < 0, -torch.inf))
         seen = Batch(torch.zeros(1, 1), zero.long(), zero, offer, zero)
-        learner.loss(ppo.Lesson(seen, zero.long(), zero, zero, zero)).backward()
+        learner.loss(ppo.Lesson(seen, zero.long(), zero, zero, zero, zero + 1)).backward()
         return values.grad[0, 1].item()
 
     assert abs(slope(0.0)) < 1e-9 and slope(0.5) < -0.01

@@ -4,6 +4,7 @@ The policy is a softmax of the network's values of the offer, so its agent plays
 Shapes: T steps of a rollout, N environments, B rows of a batch, K actions on offer.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from pickset.rl.learner import Batch, Learner
 from pickset.rl.settings import PPOSettings
 
 TEMPERATURE = 0.1  # the policy's logits are the network's values divided by this
+_LEAST_SURPRISE = 0.25  # of the mean: what is added to each step's, so that dull steps are drawn too
 
 
 class Lesson(NamedTuple):
@@ -28,6 +30,7 @@ class Lesson(NamedTuple):
     log_chance: Tensor  # of that slot, when it was played
     advantage: Tensor
     goal: Tensor  # for the state's value
+    weight: Tensor  # which makes up for how likely the step was to be drawn
 
 
 def advantages(
@@ -43,6 +46,24 @@ def advantages(
     for step in reversed(range(len(result))):
         result[step] = later = (result[step] + discount * gae_lambda * later) * ~final[step]
     return result
+
+
+def draw_surprising(advantage: np.ndarray, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """`count` of the steps in random order, and weights with which their mean stands for the mean of all.
+
+    Most steps go as expected and add little to the gradient, so a step is drawn the likelier, the larger its advantage.
+    """
+    order = random.permutation(len(advantage))
+    if count >= len(order):  # filled up with repeats
+        return np.resize(order, count), np.ones(count, np.float32)
+    surprise = np.abs(advantage[order], dtype=np.float64)
+    surprise += _LEAST_SURPRISE * surprise.mean() + 1e-12
+    # Chances in proportion to surprise, that add up to `count` although none may pass 1.
+    rising = np.sort(surprise)
+    factor = ((count - np.arange(count)) / np.cumsum(rising)[::-1][:count]).max()
+    chance = np.minimum(surprise * factor, 1)
+    drawn = np.searchsorted(np.cumsum(chance), np.arange(count) + random.random()).clip(max=len(order) - 1)
+    return order[drawn], (count / len(order) / chance[drawn]).astype(np.float32)
 
 
 def clipped_gain(ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:
@@ -109,31 +130,38 @@ class PPO(Learner[PPOSettings]):
             return
         goal = self._value[rows] + advantage
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-        batches = -(-final.size // s.batch_size)
+        # Always as many, because the processor's library compiles anew for every size of batch.
+        count = math.ceil(final.size * s.share)
+        batches = -(-count // s.batch_size)
 
-        def lesson(part: np.ndarray) -> Lesson:
-            columns = self._slot[rows[part]], self._log_chance[rows[part]], advantage[part], goal[part]
+        def lesson(drawn: tuple[np.ndarray, np.ndarray]) -> Lesson:
+            part, weight = drawn
+            columns = self._slot[rows[part]], self._log_chance[rows[part]], advantage[part], goal[part], weight
             return Lesson(self.batch(rows[part]), *map(self.player.tensor, columns))
 
         for _ in range(s.epochs):
-            # Filled up with repeats, because the processor's library compiles anew for every size of batch.
-            parts = np.resize(self.random.permutation(len(rows)), (batches, final.size // batches))
-            for each in made_ahead(self.device, lesson, parts):
+            parts, weights = draw_surprising(advantage, count - count % batches, self.random)
+            drawn = zip(np.split(parts, batches), np.split(weights, batches), strict=True)
+            for each in made_ahead(self.device, lesson, drawn):
                 self._update(self.loss(each))
 
     def loss(self, lesson: Lesson) -> Tensor:
         """The clipped objective, the values' error and the entropy bonus."""
         s, seen = self.settings, lesson.seen
+
+        def mean(values: Tensor) -> Tensor:
+            return (values * lesson.weight).mean()
+
         features = seen.encoded_by(self.online)  # B x features
         log_policy = self._log_policy(features, seen.table, seen.offer)  # B x K
         log_ratio = log_policy.gather(1, lesson.slot[:, None])[:, 0] - lesson.log_chance  # B
-        gain = clipped_gain(log_ratio.exp(), lesson.advantage, s.clip).mean()
-        value_error = (self.online.state_values(features) - lesson.goal).square().mean()
+        gain = mean(clipped_gain(log_ratio.exp(), lesson.advantage, s.clip))
+        value_error = mean((self.online.state_values(features) - lesson.goal).square())
         offered = seen.offer >= 0
         log_policy = log_policy.where(offered, 0)  # a masked action's minus infinity would make the product NaN
-        entropy = -(log_policy.exp() * log_policy).sum(1).mean()
-        breadth = (log_policy.sum(1) / offered.sum(1)).mean()  # unlike entropy, it still pulls where a chance is near 0
-        self._note(entropy=entropy, value_error=value_error, kl=(log_ratio.expm1() - log_ratio).mean())
+        entropy = -mean((log_policy.exp() * log_policy).sum(1))
+        breadth = mean(log_policy.sum(1) / offered.sum(1))  # unlike entropy, it still pulls where a chance is near 0
+        self._note(entropy=entropy, value_error=value_error, kl=mean(log_ratio.expm1() - log_ratio))
         entropy_weight = s.final_entropy + (s.entropy - s.final_entropy) * self.rate_share
         return s.value_weight * value_error - gain - entropy_weight * (entropy + s.barrier * breadth)
 

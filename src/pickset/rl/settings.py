@@ -115,6 +115,7 @@ class PPOSettings:
     gae_lambda: Share = 0.9  # how far an advantage looks ahead before it trusts the value estimate
     rollout: Rows = 32  # steps of each environment between updates
     epochs: Few = 4  # passes over a rollout
+    share: Rate = 1.0  # of its steps that each pass learns from; under 1, mostly the surprising ones
     batch_size: Rows = 256
     clip: Rate = 0.2  # how far an action's probability may move, as a share, before its gradient stops
     value_weight: Weight = 0.5
