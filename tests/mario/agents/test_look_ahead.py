@@ -37,3 +37,9 @@ def test_the_game_follows_the_chosen_future_and_plays_only_what_is_on_offer():
 def test_nearest_seen_does_not_look_ahead():
     with pytest.raises(PicksetError, match="nearest-seen"):
         evaluate(policy="nearest-seen", look_ahead=True)
+
+
+def test_an_agent_whose_own_future_goes_well_is_not_overruled():
+    shown, alone = (LiveGame(actions="validation", look_ahead=ahead) for ahead in (True, False))
+    for _ in range(20):
+        assert [press.buttons for press in shown.step()] == [press.buttons for press in alone.step()]

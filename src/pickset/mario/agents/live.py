@@ -58,7 +58,7 @@ class LiveGame:
         self._env = store.make_env(mario.settings, 1, level=self.level, actions=actions, offer=offer, rom=rom)
         self._fixed = mario.settings.actions in action_sets.FIXED_SETS
         self._player, self._random = Player(mario.agent), np.random.default_rng(seed)
-        self._look_ahead = LookAhead(self._env, mario, seed) if look_ahead else None
+        self._look_ahead = LookAhead(self._env, mario, seed, for_show=True) if look_ahead else None
         self.restart(seed)
 
     def restart(self, seed: int | None = None) -> None:

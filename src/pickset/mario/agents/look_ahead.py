@@ -1,9 +1,12 @@
 """Try futures on snapshots before each move, with only the actions on offer, and follow the best.
 
 A future is the agent playing on with some noise in its choices. It is worth the progress that it makes, plus the
-agent's value of where it ends. Without an agent the choices are all noise, which shows what search alone does.
+agent's value of where it ends. The first has no noise, and while it goes well the others are not needed: the agent
+knows its mazes better than their worths do. Without an agent the choices are all noise, as a control.
 Shapes: G games that need a plan, F futures of each, B = G x F, K actions on offer.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,13 +25,14 @@ _TEMPERATURES = np.geomspace(0.03, 0.5, FUTURES, dtype=np.float32)  # of the noi
 _TEMPERATURES[[0, _KEPT]] = 0
 _FRESH_NOISE = 0.3  # chance at each step; noise that lasts makes whole jumps and retreats
 _LEAP = 32  # pixels: more than Mario moves in a step
+_HEADWAY = 48  # pixels that a future must gain to go well
 _PIXEL, _FINISH, _DEATH, _DISCOUNT = 0.01, 10.0, -10.0, 0.985
 
 
 @kernel
 def _fork(games: np.ndarray, which: np.ndarray, futures: np.ndarray) -> None:
     for index in range(len(futures)):
-        game = games[which[index // FUTURES]]
+        game = games[which[index]]
         life.begin(futures[index], game["console"])
         copy(futures[index]["earlier"], game["earlier"])
         futures[index]["console"][ram.WHOLE_GAME] = 0  # so that a death or a flag ends it
@@ -57,13 +61,21 @@ def _advance(
         places[index, 0], places[index, 1] = future["x"], ram.y_of(future["console"], 0)
 
 
-class LookAhead:
-    """A policy for the games of `env`, which it reads but never steps."""
+class _Futures(NamedTuple):
+    slots: np.ndarray  # G x F x DEPTH
+    paths: np.ndarray  # G x F x DEPTH x 2
+    worth: np.ndarray  # G x F
+    goes_well: np.ndarray  # G x F
 
-    def __init__(self, env: MarioVectorEnv, mario: MarioAgent | None, seed: int = 0) -> None:
+
+class LookAhead:
+    """A policy for the games of `env`, which it reads but never steps. With `for_show`, it tries every future."""
+
+    def __init__(self, env: MarioVectorEnv, mario: MarioAgent | None, seed: int = 0, for_show: bool = False) -> None:
         if mario and mario.settings.observation == "pixels":
             raise PicksetError("Looking ahead needs an agent that reads the game's memory, and this one sees pixels.")
         self._env, self._mario, self._random = env, mario, np.random.default_rng(seed)
+        self._for_show = for_show
         self._player = mario and Player(mario.agent, env.num_envs)
         self._plans, self._played = np.zeros((env.num_envs, DEPTH), np.int64), np.zeros(env.num_envs, np.int64)
         self._offers, self._x = np.zeros_like(env.ids), np.zeros(env.num_envs, np.int64)
@@ -85,15 +97,30 @@ class LookAhead:
             self._player.took(slots)
         return slots
 
-    @torch.inference_mode()
     def _plan(self, due: np.ndarray, observation: Observation) -> None:
-        env, game = self._env, due.repeat(FUTURES)  # B
+        if self._player and not self._for_show:
+            first = self._try(due, 1, observation)
+            content = first.goes_well[:, 0]
+            self._follow(due[content], first.slots[content, 0])
+            due = due[~content]
+        if len(due):
+            tried = self._try(due, FUTURES, observation)
+            content = tried.goes_well[:, 0] & bool(self._player)
+            self.paths, self.chosen = tried.paths, np.where(content, 0, tried.worth.argmax(1))
+            self._follow(due, tried.slots[np.arange(len(due)), self.chosen])
+
+    def _follow(self, games: np.ndarray, plans: np.ndarray) -> None:
+        self._plans[games], self._played[games] = plans, 0
+
+    @torch.inference_mode()
+    def _try(self, due: np.ndarray, count: int, observation: Observation) -> _Futures:
+        env, game = self._env, due.repeat(count)  # B
         futures, player = np.zeros(len(game), life.GAME), self._player_of(game)
-        _fork(env.peek(), due, futures)
+        _fork(env.peek(), game, futures)
         seen = {"state": observation["state"][game] if player else np.zeros((len(game), 0), np.int8)}
         barred = np.where(self._offers[game] < 0, -np.inf, np.float32(0))  # B x K
-        temperature = np.tile(_TEMPERATURES if player else np.ones(FUTURES), len(due))[:, None]
-        kept = np.arange(len(game)) % FUTURES < _KEPT
+        temperature = np.tile(_TEMPERATURES[:count] if player else np.ones(count), len(due))[:, None]
+        kept = np.arange(len(game)) % count < _KEPT
         noise, worth, rewards = np.zeros_like(barred), np.zeros(len(game)), np.empty(len(game))
         slots, paths = np.empty((DEPTH, len(game)), np.int64), np.empty((DEPTH, len(game), 2), np.int64)
         rules = (env.console.frame_code, env.frames_per_press, env.reading)
@@ -110,9 +137,9 @@ class LookAhead:
             worth += _DISCOUNT**depth * rewards
         if player:
             worth += _DISCOUNT**DEPTH * self._state_values(player, seen) * (futures["outcome"] == life.PLAYING)
-        self.chosen = worth.reshape(len(due), FUTURES).argmax(1)
-        self._plans[due], self._played[due] = slots.T[np.arange(len(due)) * FUTURES + self.chosen], 0
-        self.paths = paths.swapaxes(0, 1).reshape(len(due), FUTURES, DEPTH, 2)
+        moved_on = (futures["outcome"] == life.PLAYING) & (futures["x"] - self._x[game] >= _HEADWAY)
+        parts = slots.T, paths.swapaxes(0, 1), worth, moved_on | (futures["outcome"] == life.FINISHED)
+        return _Futures(*(part.reshape(len(due), count, *part.shape[1:]) for part in parts))
 
     def _player_of(self, game: np.ndarray) -> Player | None:
         """A player for each future, with its game's offer and memory."""
