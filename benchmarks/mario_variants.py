@@ -12,6 +12,7 @@ from pickset.mario.trials import Trial, run_trials
 STEPS = 1_536_000
 VARIANTS = {
     "default": {},
+    "dqn": {"ppo": None},
     "entropy": {"learner.entropy": 0.02},
     "munchausen": {"learner.entropy": 0.02, "learner.munchausen": 0.9},
     "three-presses": {"presses": 3},
@@ -29,7 +30,7 @@ def row(name, *scores):
 
 
 def main(out, workers=None):
-    out, fixed = Path(out), {"stop_at": [2, 0, 0], "learner.validate_every": 512_000}
+    out, fixed = Path(out), {"stop_at": [0, 0, 0]}
     trials = [Trial(name, changes=changes | fixed) for name, changes in VARIANTS.items()]
     assert not run_trials(out, trials, steps=STEPS, workers=workers and int(workers)).failures
     print("| Player | 64 | 16 | 8 | Sticky | Held-out combinations |\n|---|---|---|---|---|---|")
@@ -42,7 +43,7 @@ def main(out, workers=None):
         scores = [evaluate(out / plain, policy=policy, **options) for options in CONDITIONS]
         row(name, *scores, evaluate(out / combinations, policy=policy))
     print("\n| Option | 64 | 16 | 8 | Sticky |\n|---|---|---|---|---|")
-    for name in list(VARIANTS)[1:6]:
+    for name in list(VARIANTS)[1:7]:
         row(name, *(evaluate(out / name, **options) for options in CONDITIONS))
 
 

@@ -34,10 +34,10 @@ def report(name, preset, threads):
     env = training_env(settings, threads=threads)
     with limited(threads):
         clock, processor = steps_a_second(PPO(env, settings.ppo) if name == "PPO" else DQN(env, settings.learner))
-    print(f"{name}, {threads} thread{'s' * (threads > 1)}: {clock:,.0f} steps a second, {processor:,.0f} a CPU second")
+    print(f"{name}, {preset}, threads={threads}: {clock:,.0f} steps a second, {processor:,.0f} a CPU second")
 
 
 if __name__ == "__main__":
     for threads in (1, 2):
-        report("DQN", "default", threads)
-        report("PPO", "zero-shot", threads)
+        for learner, preset in (("DQN", "default"), ("PPO", "default"), ("PPO", "zero-shot")):
+            report(learner, preset, threads)

@@ -62,6 +62,26 @@ def test_m1_training_plays_only_training_actions_and_scoring_offers_none(tmp_pat
 SMALL_PPO = {"level": "1-1", "games": 16, "validation_episodes": 2, "ppo.rollout": 8}
 
 
+def test_default_learns_by_ppo_unless_a_setting_of_double_dqn_is_changed():
+    assert make_settings().ppo and make_settings(changes={"learner.entropy": 0.02, "ppo.clip": 0.1}).ppo
+    assert make_settings(changes={"learner.entropy": 0.02}).ppo is None
+
+
+def test_default_plays_only_training_actions_with_ppo(tmp_path):
+    train(tmp_path, steps=512, changes=SMALL_PPO, threads=1, quiet=True)
+    run, split = open_run(tmp_path), store.make_env(store.load(tmp_path).settings, 1).split
+    assert run.metrics()[-1]["entropy"] > 0
+    played = np.flatnonzero(run.load("actions-played")[0]["counts"])
+    assert {actions.part_of(split, action) for action in played} == {actions.TRAIN}
+
+
+def test_a_run_that_began_with_double_dqn_goes_on_with_it(tmp_path):
+    changes, options = {"games": 8, "validation_episodes": 2, "practice": False}, {"threads": 1, "quiet": True}
+    train(tmp_path, steps=16, changes=changes | {"ppo": None}, **options)
+    assert train(tmp_path, steps=32, changes=changes, **options).steps == 32
+    assert store.load(tmp_path).settings.ppo is None
+
+
 def test_mario_learns(tmp_path):
     """From nothing, and from generated levels alone, to get much further in levels that he has not seen."""
     changes = {"level": "generated:0..31@0", "games": 128, "validation_episodes": 32, "ppo.rollout": 16}

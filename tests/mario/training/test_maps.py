@@ -43,7 +43,7 @@ def test_a_lead_in_follows_the_route_even_to_the_left():
         keys.add(cell_key(game["console"]))
     keys = np.array(sorted(keys))
     routes = join_routes([LevelMap(keys, 100 * np.arange(len(keys)), start[None])])  # the finish lies leftwards
-    moved = [ram.x_of(lead_in(code, env.split, start, 0, routes, random), 0) - ram.x_of(start, 0) for _ in range(30)]
+    moved = [ram.x_of(lead_in(env, start, 0, routes, random), 0) - ram.x_of(start, 0) for _ in range(30)]
     assert np.mean(moved) < -10 and len(set(moved)) > 10
 
 

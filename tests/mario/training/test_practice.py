@@ -6,14 +6,14 @@ from pickset.mario.game import life, ram
 from pickset.mario.game.rom import load_rom
 from pickset.mario.levels.level import OWN_AREA, Level
 from pickset.mario.training.loop import training_env
-from pickset.mario.training.maps import WARP, LevelMap, cell_key
+from pickset.mario.training.maps import WARP, LevelMap, cell_key, explore
 from pickset.mario.training.practice import Practice
 from pickset.mario.training.starts import Starts
 from pickset.nes import layout
 
 
 def zero_shot(**changes):
-    settings = make_settings("zero-shot", {"games": 32} | changes)
+    settings = make_settings("zero-shot", {"games": 32, "daring_steps": 0} | changes)
     return Practice(training_env(settings, threads=1), [], settings)
 
 
@@ -92,3 +92,24 @@ def test_leaving_the_route_for_good_ends_the_episode_like_a_death():
     practice = Practice(env, [LevelMap(keys, distances, env.level_starts)], settings)
     assert first_ending(practice, action=1) == (-3, True)
     assert 96 < env.peek()["x"][0] < 160
+
+
+def test_a_death_grows_dearer_over_the_daring_steps_even_across_sittings(monkeypatch):
+    pit = Level("ground", 1, bytes.fromhex("50018c07fd"), b"\xff").start(load_rom())
+    monkeypatch.setattr(Starts, "generated", lambda _, count: pit)
+    settings = make_settings("zero-shot", {"games": 1, "actions": "simple", "death": 9.0, "daring_steps": 10**6})
+    env = training_env(settings, threads=1)
+    costs = [-first_ending(Practice(env, [], settings, steps=steps), action=1)[0] for steps in (0, 500_000, 10**7)]
+    assert costs == pytest.approx([1, 5, 9], abs=0.01)
+
+
+@pytest.mark.parametrize(("daring_steps", "led"), [(0, True), (10**6, False)])
+def test_an_episode_that_is_stuck_at_its_start_is_led_in_once_the_daring_steps_are_over(monkeypatch, daring_steps, led):
+    monkeypatch.setattr(Starts, "mapped", lambda _, count: ([0] * count, [0] * count))
+    changes = {"games": 1, "actions": "simple", "random_start": 0, "retry": 1.0, "lead_in": True}
+    settings = make_settings("default", changes | {"daring_steps": daring_steps})
+    env = training_env(settings, threads=1)
+    level_map = explore(env.console.frame_code, env.split, env.level_starts[0], np.random.default_rng(0))
+    practice = Practice(env, [level_map._replace(starts=env.level_starts)], settings)
+    first_ending(practice, action=0)
+    assert np.array_equal(env.starts, env.level_starts) != led

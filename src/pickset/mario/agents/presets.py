@@ -52,7 +52,10 @@ class Settings:
     practice: bool = True  # reward and restarts from a map of the level; otherwise Eq. 1 and the paper's growing clock
     retry: float = 0.7  # in practice, the chance to go back to shortly before a failure
     death: float = 1.0  # what one costs in practice, where 100 pixels of progress earn 1
-    lead_in: bool = False  # in practice, search a short way on from a start where Mario is stuck; it slows a beginner
+    lead_in: bool = False  # in practice, search a short way on from a start where Mario is stuck
+    # A beginner learns to stand still if death is dear, and is stuck too often to be led in. So over these first steps
+    # the cost of a death rises from 1, and there is no lead-in.
+    daring_steps: int = 0
     generated_share: float = 0.0  # of the games; each of these plays one generated level after another
     hardness: float = 1.0  # their difficulty is the largest of this many even draws from 0 to 1
     reward_scale: float = 1.0  # the learner's unit of reward; metrics are not scaled
@@ -63,7 +66,7 @@ class Settings:
 
     learner: LearnerSettings = _TILE_LEARNER
     ppo: PPOSettings | None = None  # if given, PPO learns in place of `learner`'s Double DQN
-    teacher_share: float = 0.0  # of the budget, for a `default` agent that then teaches this one
+    teacher_share: float = 0.0  # of the budget, for a Double DQN agent on tiles that then teaches this one
 
     def __post_init__(self) -> None:
         require_positive(self, "games", "validation_episodes", "reward_scale")
@@ -119,16 +122,35 @@ def _paper(preset: str, network: dict[str, Any], learner: dict[str, Any], **sett
     return replace(_PAPER, preset=preset, learner=replace(_PAPER.learner, network=shape, **learner), **settings)
 
 
+_TILE_PPO = PPOSettings(
+    network=NetworkSettings(state_layers=(128,), residual_layers=1),
+    discount=0.97,
+    rollout=16,
+    epochs=2,
+    share=0.5,
+    batch_size=2048,
+    learning_rate=4e-3,
+    rate_halved_at=8_000_000,
+    cooldown=0.4,
+    entropy=0.01,
+    final_entropy=0.001,
+    barrier=0.5,
+    average_over=50,
+    validate_every=2**19,
+)
 _LEVELS_PPO = PPOSettings(
     network=NetworkSettings(state_layers=(256,), residual_layers=3),
-    discount=0.985,
+    discount=0.993,
     gae_lambda=0.9,
     rollout=32,
     epochs=1,
+    share=1 / 3,
     batch_size=4096,
-    learning_rate=2e-3,
-    entropy=0.02,
+    learning_rate=1.5e-3,
+    cooldown=0.4,
+    entropy=0.01,
     final_entropy=0.002,
+    barrier=0.5,
     average_over=200,
     validate_every=2**22,
 )
@@ -141,26 +163,26 @@ _ZERO_SHOT = Settings(
     smallest_offer=16,
     sticky=0.0,
     retry=0.8,
+    death=8.0,
+    daring_steps=40_000_000,
     generated_share=1.0,
-    hardness=1.5,
+    hardness=2.5,
+    reward_scale=0.5,
     validation_episodes=256,
     stop_at=(0, 0, 0),
     ppo=_LEVELS_PPO,
 )
 _ALL = (
-    Settings(),
+    Settings(ppo=_TILE_PPO),
     _ZERO_SHOT,
-    # It begins able to run, so it can be taught care. From scratch, so dear a death teaches Mario to stand still.
     replace(
         _ZERO_SHOT,
         preset="all-levels",
-        start_from="zero-shot",
         observation="nearby+place",
         generated_share=0.125,
-        death=8.0,
         lead_in=True,
-        reward_scale=0.5,
-        ppo=replace(_LEVELS_PPO, discount=0.993, learning_rate=1.5e-3, entropy=0.01, barrier=0.5),
+        start_from="zero-shot",
+        daring_steps=0,
     ),
     Settings(
         preset="pixels",
@@ -217,11 +239,17 @@ def paper_schedule(preset: str) -> dict[str, Any]:
 
 
 def make_settings(preset: str = "default", changes: Mapping[str, Any] | None = None) -> Settings:
-    """A preset with some settings changed, such as `{"presses": 3, "learner.network.positional_bias": False}`."""
+    """A preset with some settings changed, such as `{"presses": 3, "ppo.learning_rate": 0.001}`.
+
+    `learner` holds Double DQN's settings, so a change to one of them chooses that learner, unless `ppo` is given too.
+    """
     if preset not in PRESETS:
         raise PicksetError(f"There is no preset {preset!r}. Choose from {', '.join(PRESETS)}.")
     tree = json.loads(msgspec.json.encode(PRESETS[preset]))
-    for path, value in (changes or {}).items():
+    changes = changes or {}
+    if {path.partition(".")[0] for path in changes} & {"learner", "ppo"} == {"learner"}:
+        tree["ppo"] = None
+    for path, value in changes.items():
         if path not in (known := dict(_places(tree))):
             alike = [name for name in known if name.endswith(f".{path}")] or difflib.get_close_matches(path, known)
             hint = f"Did you mean {alike[0]}?" if alike else "A run's run.json lists them all."

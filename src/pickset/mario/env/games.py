@@ -110,6 +110,10 @@ class Games(VectorEnv):
         self._pair = tuple(self._cartridges.get(lost, either) for lost in range(2))
         self._codes = np.array([Console(cartridge).frame_code for cartridge in self._pair])
 
+    def frame_code(self, state: np.ndarray) -> int:
+        """The address of the code that plays a frame from this console's state."""
+        return int(self._codes[state[ram.LOST_LEVELS] & 1])
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._plug_in()

@@ -1,9 +1,10 @@
 """Train a Mario agent: map the levels, practise on training actions, and choose on validation actions."""
 
+import contextlib
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +19,19 @@ from pickset.errors import PicksetError
 from pickset.mario.agents import store
 from pickset.mario.agents.presets import Settings, make_settings
 from pickset.mario.env import MarioVectorEnv
-from pickset.mario.levels import LEVELS, WHOLE_GAME, cartridge_for, parse_levels
+from pickset.mario.levels import LEVELS, WHOLE_GAME, parse_levels
 from pickset.mario.training.descriptions import learn_descriptions
 from pickset.mario.training.maps import LevelMap, explore
 from pickset.mario.training.practice import GrowingClock, Practice
 from pickset.mario.training.tally import Tally
 from pickset.mario.training.validation import PANELS, Validation
-from pickset.nes.console import Console
 from pickset.rl.agent import Agent
 from pickset.rl.distil import Student
 from pickset.rl.dqn import DQN
 from pickset.rl.learner import Learner
 from pickset.rl.ppo import PPO
 from pickset.rl.sitting import Budget, Metrics, fit, kept_row
-from pickset.runs.directory import Run, start_run
+from pickset.runs.directory import Run, open_run, start_run
 from pickset.runs.numbers import whole
 from pickset.runs.progress import progress_bar
 
@@ -92,6 +92,8 @@ def train(
     settings = make_settings(preset, named | dict(changes or {}))
     if WHOLE_GAME in parse_levels(settings.level):
         raise PicksetError("The whole game is played, not trained on. Train on its levels with --level all.")
+    if not force:
+        settings = _as_begun(settings, Path(out))
     pick_device(device)
     threads = min(torch.get_num_threads(), _MOST_THREADS) if threads is None else whole("threads", threads, 1, 1024)
     rows = _train(Path(out), settings, budget, _Sitting(rom, threads, device, force, quiet))
@@ -101,6 +103,14 @@ def train(
     if best["completion"] < 0.9:
         summary += f" It is stuck most often {best['stuck']}. Run again with a larger budget to go on."
     return Outcome(Path(out), last["steps"], last["seconds"], last["solved"], best, summary)
+
+
+def _as_begun(wanted: Settings, out: Path) -> Settings:
+    """A run that began with Double DQN goes on with it, whichever learner its preset has."""
+    with contextlib.suppress(PicksetError):  # `start_run` tells what is wrong with such a folder
+        if (begun := open_run(out, store.KIND).settings(Settings)) == replace(wanted, ppo=None):
+            return begun
+    return wanted
 
 
 def budget_of(minutes: float | None, steps: int | None) -> Budget:
@@ -139,7 +149,7 @@ def _train(out: Path, settings: Settings, budget: Budget, sitting: _Sitting) -> 
         validate.streak = earlier.get("streak", 0)
 
         if settings.practice:
-            tally = Tally(Practice(game, maps, settings, sitting.rom), run)
+            tally = Tally(Practice(game, maps, settings, sitting.rom, earlier.get("steps", 0)), run)
         else:
             tally = Tally(GrowingClock(game, earlier.get("episodes", 0)), run)
         learner = _learner(store.as_described(tally, validate.learned), settings, teacher, sitting.device)
@@ -185,8 +195,7 @@ def _maps(run: Run, env: MarioVectorEnv, seed: int, sitting: _Sitting) -> list[L
     def map_of(level: str, start: np.ndarray) -> LevelMap:
         name = f"map-{level if level in LEVELS else fingerprint(start.tobytes())}"  # a level file may be edited
         if not run.has(name):
-            code = Console(cartridge_for([level], sitting.rom)).frame_code
-            run.save(name, explore(code, env.split, start, np.random.default_rng(seed))._asdict())
+            run.save(name, explore(env.frame_code(start), env.split, start, np.random.default_rng(seed))._asdict())
         return LevelMap.from_arrays(run.load(name)[0])
 
     maps: list[LevelMap] = []

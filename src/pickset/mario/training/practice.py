@@ -14,13 +14,11 @@ from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game import life, ram
 from pickset.mario.game.chance import below, uniform
 from pickset.mario.game.rom import load_rom
-from pickset.mario.levels import cartridge_for
 from pickset.mario.levels.level import OWN_AREA
 from pickset.mario.training.maps import LevelMap
 from pickset.mario.training.routes import GENERATED, Routes, distance_left, join_routes, lead_in
 from pickset.mario.training.starts import BEGINNING, Starts
 from pickset.nes import layout
-from pickset.nes.console import Console
 from pickset.nes.memory import copy
 
 _PIXEL, _FINISH = 0.01, 5.0  # rewards
@@ -28,6 +26,7 @@ _OFF_ROUTE = 200  # pixels behind his best, beyond which Mario is paid nothing u
 _LOST_AFTER = 8  # steps off the route, as after a maze's wrong turn. The screen never scrolls back
 _PATIENCE = 70  # steps without a new best
 _SNAPSHOT_EVERY, _SNAPSHOTS = 7, 6
+_GAMES_PER_LEAD_IN = 4096  # at one step, since one costs as much as a step of a thousand games
 
 _TRAIL = np.dtype(
     [
@@ -108,19 +107,23 @@ def _coach(
 
 class Practice(VectorWrapper):
     """Rewards progress along the route, cuts stalls short, and starts episodes where there is most to learn: most
-    often shortly before the last failure. `maps` are of the environment's levels."""
+    often shortly before the last failure. `maps` are of the environment's levels, and `steps` were played before."""
 
     env: MarioVectorEnv
 
     def __init__(
-        self, env: MarioVectorEnv, maps: Sequence[LevelMap], settings: Settings, rom: Path | str | None = None
+        self,
+        env: MarioVectorEnv,
+        maps: Sequence[LevelMap],
+        settings: Settings,
+        rom: Path | str | None = None,
+        steps: int = 0,
     ) -> None:
         super().__init__(env)
-        self._routes = join_routes(maps)
+        self._routes, self._steps = join_routes(maps), steps
         self._settings, self._trails = settings, np.zeros(env.num_envs, _TRAIL)
         self._generated = np.arange(env.num_envs) < round(settings.generated_share * env.num_envs)
         self._starts = Starts(load_rom(rom), env.level_starts, maps, settings.hardness)
-        self._codes = np.array([Console(cartridge_for([level], rom)).frame_code for level in env.levels[: len(maps)]])
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict]:
         trails = self._trails
@@ -134,26 +137,30 @@ class Practice(VectorWrapper):
     def step(self, actions: np.ndarray) -> tuple[Any, np.ndarray, np.ndarray, np.ndarray, dict]:
         observation, rewards, terminated, truncated, info = self.env.step(actions)
         self._coach(rewards)
+        self._steps += self.num_envs
         outcomes = self._trails["outcome"]
         ended, finished, lost = outcomes != life.PLAYING, outcomes == life.FINISHED, outcomes == life.LEFT_LEVEL
         if ended.any():
             self.env.cut(ended)
-            stuck = [
-                game for game in np.flatnonzero(ended & ~self._generated).tolist() if self._stays_at_its_start(game)
-            ]
-            for game in stuck:
-                self._help_past_start(game)
-            self._choose_starts(np.setdiff1d(np.flatnonzero(ended), stuck))
+            stuck = [game for game in np.flatnonzero(ended & ~self._generated).tolist() if self._note_end(game)]
+            led = self._lead_in(stuck) if self._settings.lead_in and self._care == 1 else []
+            self._choose_starts(np.setdiff1d(np.flatnonzero(ended), led))
         return observation, rewards, terminated | finished | lost, truncated | (outcomes == life.CUT), info
 
-    def _coach(self, rewards: np.ndarray) -> None:
-        s = self._settings
-        self.env.crew.run(_coach, self.num_envs, self.env.peek(), self._trails, self._routes, s.death, s.retry, rewards)
+    @property
+    def _care(self) -> float:
+        """It rises from 0 to 1 over the daring steps."""
+        daring = self._settings.daring_steps
+        return self._steps / daring if self._steps < daring else 1.0
 
-    def _stays_at_its_start(self, game: int) -> bool:
+    def _coach(self, rewards: np.ndarray) -> None:
+        death, retry = 1 + (self._settings.death - 1) * self._care, self._settings.retry
+        self.env.crew.run(_coach, self.num_envs, self.env.peek(), self._trails, self._routes, death, retry, rewards)
+
+    def _note_end(self, game: int) -> bool:
+        """Returns whether the episode was stuck at its start."""
         trail = self._trails[game]
-        stuck = self._starts.note(trail["level"], trail["start"], trail["outcome"] != life.FINISHED, trail["best"])
-        return stuck and self._settings.lead_in and self._starts.random.random() < self._settings.retry
+        return self._starts.note(trail["level"], trail["start"], trail["outcome"] != life.FINISHED, trail["best"])
 
     def _choose_starts(self, games: np.ndarray) -> None:
         trails = self._trails
@@ -167,11 +174,16 @@ class Practice(VectorWrapper):
             trails["level"][mapped], trails["start"][mapped] = drawn = self._starts.mapped(len(mapped))
             self.env.start_from(mapped, np.stack(list(map(self._starts.state, *drawn, strict=True))))
 
-    def _help_past_start(self, game: int) -> None:
-        trail = self._trails[game]
-        trail["kept"], level, start = 0, trail["level"], self._starts.state(trail["level"], trail["start"])
-        state = lead_in(self._codes[level], self.env.split, start, level, self._routes, self._starts.random)
-        self.env.start_from(np.array([game]), state[None])
+    def _lead_in(self, stuck: list[int]) -> list[int]:
+        """Start some of these games a little way on from where they last began, and return which."""
+        random = self._starts.random
+        led = [game for game in random.permutation(stuck).tolist() if random.random() < self._settings.retry]
+        del led[1 + self.num_envs // _GAMES_PER_LEAD_IN :]
+        for game in led:
+            trail = self._trails[game]
+            trail["kept"], level, start = 0, trail["level"], self._starts.state(trail["level"], trail["start"])
+            self.env.start_from(np.array([game]), lead_in(self.env, start, level, self._routes, random)[None])
+        return led
 
 
 class GrowingClock(VectorWrapper):

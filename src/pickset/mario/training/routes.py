@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pickset.compute.crew import shared
 from pickset.compute.kernels import kernel
+from pickset.mario.env import MarioVectorEnv
 from pickset.mario.game import life
 from pickset.mario.game.actions import TRAIN, draw_action, press_of
 from pickset.mario.game.chance import uniform
@@ -39,38 +41,47 @@ def distance_left(game: np.void, level: int, routes: Routes) -> int:
 
 
 @kernel
-def _wander(code: int, split: np.void, game: np.void, state: np.ndarray, seed: int, presses: int) -> None:
-    """From `state`, hold random training actions, each for a while. The same seed plays the same ones."""
+def _wander(code: int, split: np.void, game: np.void, state: np.ndarray, presses: int) -> None:
+    """From `state`, hold random training actions, each for a while. The same `random` plays the same ones."""
     life.begin(game, state)
-    game["random"], action = seed, 0
+    action = 0
     for turn in range(presses):
         if turn == 0 or uniform(game) < _CHANGE:
             action = draw_action(game, split, TRAIN, 0)
         life.press(code, game, press_of(action, turn % split["presses"]), 2, 0.0)
 
 
-@kernel
-def _best_seed(
-    code: int, split: np.void, game: np.void, state: np.ndarray, level: int, routes: Routes, seeds: np.ndarray
-) -> int:
-    """The one whose wandering ends alive and nearest to the finish."""
-    chosen, nearest = seeds[0], -1
-    for seed in seeds:
-        _wander(code, split, game, state, seed, _PRESSES)
-        left = distance_left(game, level, routes)
-        if game["outcome"] == life.PLAYING and left >= 0 and not 0 <= nearest <= left:
-            chosen, nearest = seed, left
-    return chosen
+@shared
+def _try(
+    index: int,
+    thread: int,
+    code: int,
+    split: np.ndarray,
+    games: np.ndarray,
+    state: np.ndarray,
+    level: int,
+    routes: Routes,
+    left: np.ndarray,
+) -> None:
+    """Note how near to the finish a game's wandering ends, if it ends alive and on the map."""
+    game = games[index]
+    _wander(code, split[0], game, state, _PRESSES)
+    distance = distance_left(game, level, routes)
+    if game["outcome"] == life.PLAYING and distance >= 0:
+        left[index] = distance
 
 
 def lead_in(
-    code: int, split: np.void, state: np.ndarray, level: int, routes: Routes, random: np.random.Generator
+    env: MarioVectorEnv, state: np.ndarray, level: int, routes: Routes, random: np.random.Generator
 ) -> np.ndarray:
     """A state somewhere along the best way on from `state` that a short search finds.
 
     A move that chance would never make whole, such as a step back, can be learned from its end in such states.
     """
-    game = life.new_games(1, random)[0]
-    seed = _best_seed(code, split, game, state, level, routes, random.integers(2**63, size=_TRIES))
-    _wander(code, split, game, state, seed, int(random.integers(_PRESSES)))
+    code, games, left = env.frame_code(state), life.new_games(_TRIES, random), np.full(_TRIES, np.inf)
+    seeds = games["random"].copy()
+    env.crew.run(_try, _TRIES, code, np.array([env.split]), games, state, level, routes, left)
+    game = games[left.argmin()]
+    game["random"] = seeds[left.argmin()]
+    _wander(code, env.split, game, state, int(random.integers(_PRESSES)))
     return game["console"] if game["outcome"] == life.PLAYING else state
