@@ -30,7 +30,8 @@ def cross(plan: Plan, footholds: Weights, count: int, floor: int = parts.GROUND)
         row = plan.floor + plan.weighted({-4: 0.4 + plan.difficulty, -3: 2, -2: 2, -1: 2, 0: 3, 1: 2, 2: 2, 4: 2, 6: 1})
         plan.weighted(footholds)(plan, min(max(row, highest), lowest))
     _leap(plan, floor)
-    plan.set_terrain(ceiling, floor)
+    plan.set_terrain(plan.one_of(ceiling, 4) if plan.kind == "castle" else ceiling, floor)
+    _guard(plan, plan.one_of(floor, max(plan.ceiling - 1, 3)), 3)
     plan.walk(plan.up_to(5, 2))
 
 
@@ -39,8 +40,8 @@ def _leap(plan: Plan, row: int, shortest: int = 1) -> None:
     gap = plan.up_to(shortest, longest_jump(plan.runway, plan.floor - row))
     if gap > 2 and min(row, plan.floor) > 6 and not plan.ceiling and plan.chance(0.05, 0.25 * plan.crowd):
         plan.put_enemy(plan.x + gap // 2, plan.between(2, 5), plan.one_of(Enemy.RISING_KOOPA, Enemy.FLYING_KOOPA))
-    if gap > 1 and plan.kind == "castle" and plan.chance(0.6 * plan.crowd):
-        plan.put_enemy(plan.x + gap // 2, 11, Enemy.PODOBOO)
+    if gap > 1 and plan.kind == "castle" and plan.chance(0.9 * plan.crowd):
+        plan.put_enemy(plan.x + plan.between(0, gap - 1), 11, Enemy.PODOBOO)
     plan.pass_over(gap)
     plan.floor = row
 
@@ -58,7 +59,8 @@ def _guard(plan: Plan, row: int, width: int) -> None:
     """In a castle, a firebar may turn in the foothold itself."""
     if plan.kind == "castle" and width > 1 and plan.chance(0.7 * plan.crowd):
         long = width > 3 and plan.chance(0, 0.2)
-        plan.put_enemy(plan.x + plan.between(0, width - 1), row + 2, Enemy.LONG_FIREBAR if long else firebar_kind(plan))
+        kind = Enemy.LONG_FIREBAR if long else firebar_kind(plan)
+        plan.put_enemy(plan.x + plan.between(0, width - 1), min(row + plan.chance(0.3), parts.GROUND) + 2, kind)
 
 
 def ledge(plan: Plan, row: int) -> None:
@@ -93,7 +95,7 @@ def blocks(plan: Plan, row: int) -> None:
 
 def pillar(plan: Plan, row: int) -> None:
     _leap(plan, row)
-    width = plan.up_to(3, 1)
+    width = plan.up_to(3, 1) if plan.chance(0.6) else 3
     for column in range(plan.x, plan.x + width):
         plan.put_column(column, row, parts.SOLID_COLUMN, parts.BOTTOM)
     _guard(plan, row, width)

@@ -22,7 +22,8 @@ def passage(plan: Plan) -> None:
     """A few rooms of other heights, and then the usual one again."""
     for _ in range(plan.between(1, 3)):
         enter(plan, *plan.one_of(*_ROOMS))
-        outdoors.walkers(plan, plan.between(3, 9))
+        for _ in range(plan.between(1, 2)):
+            outdoors.walkers(plan, plan.between(3, 9))
     enter(plan, 1, GROUND)
     plan.walk(2)
 
@@ -43,6 +44,15 @@ def hanging_wall(plan: Plan) -> None:
         plan.put_column(plan.x, plan.between(1, 4), parts.BRICK_COLUMN, bottom)
         plan.walk(1)
     outdoors.walkers(plan, plan.between(3, 6))
+
+
+def pocket(plan: Plan) -> None:
+    """A shelf that ends at a wall, so that the way on is under it."""
+    row, width = plan.between(6, 8), plan.between(2, 5)
+    plan.walk(2)
+    plan.put_row(plan.x, row, parts.BRICK_ROW, width)
+    plan.put_column(plan.x + width, 1, parts.BRICK_COLUMN, row)
+    outdoors.walkers(plan, width + plan.between(2, 5))
 
 
 def exit_pipe(plan: Plan) -> None:
@@ -75,11 +85,11 @@ def lava(plan: Plan) -> None:
         plan.runway = min(plan.runway, 2)  # the ceiling cuts the jump short
     footholds: crossings.Weights = {
         crossings.blocks: 3,
-        crossings.pillar: 1.5,
+        crossings.pillar: 3,
         crossings.lift: 1.5,
         crossings.pipe: 0.3,
     }
-    crossings.cross(plan, footholds, plan.one_of(0, 0, 1, 2, 3, 4), plan.one_of(7, 8, 8, GROUND))
+    crossings.cross(plan, footholds, plan.between(0, 4), plan.one_of(7, 8, 8, GROUND))
 
 
 def castle_pipes(plan: Plan) -> None:
@@ -118,7 +128,7 @@ def reef(plan: Plan) -> None:
     """Something to swim over, under or between."""
     match plan.between(0, 4):
         case 0:
-            plan.put_column(plan.x, GROUND - plan.between(2, 6), parts.BRICK_COLUMN, GROUND - 1)  # coral
+            plan.put_column(plan.x, GROUND - plan.between(2, 8), parts.BRICK_COLUMN, GROUND - 1)  # coral
         case 1:
             width, row = plan.between(2, 6), plan.between(3, 8)
             plan.put_row(plan.x, row, parts.SOLID_ROW, width)
@@ -132,11 +142,11 @@ def reef(plan: Plan) -> None:
                 plan.put_column(plan.x, 0, parts.SOLID_COLUMN, top - 1)
                 plan.put_column(plan.x, min(top + plan.up_to(6, 3), GROUND), parts.SOLID_COLUMN, GROUND)
         case 3:
-            plan.put_column(plan.x, GROUND - plan.between(1, 5), parts.SOLID_COLUMN, GROUND - 1)
+            plan.put_column(plan.x, GROUND - plan.between(1, 8), parts.SOLID_COLUMN, GROUND - 1)
             width = plan.up_to(2, 12)
             plan.put_row(plan.x + 1, *parts.HOLE, width)  # its current pulls Mario down
             plan.x += width + 1
-            plan.put_column(plan.x, GROUND - plan.between(1, 5), parts.SOLID_COLUMN, GROUND - 1)
+            plan.put_column(plan.x, GROUND - plan.between(1, 8), parts.SOLID_COLUMN, GROUND - 1)
         case _:
             plan.put_row(plan.x, plan.between(3, 10), parts.COINS, 3)
     plan.walk(plan.between(3, 8))
@@ -151,7 +161,7 @@ def water_pipe(plan: Plan) -> None:
         plan.put_column(plan.x, GROUND - height, parts.SOLID_COLUMN, GROUND - 1)
         plan.x += 1
     plan.set_terrain(4, 7)
-    plan.x += plan.between(1, 4)
+    plan.x += plan.between(0, 3)
     plan.put(plan.x, 5, parts.WATER_PIPE)
     plan.x += 1
     _wall_off(plan)

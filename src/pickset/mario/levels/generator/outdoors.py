@@ -75,6 +75,8 @@ def stairs(plan: Plan) -> None:
     if plan.chance(0.8, 0.5):
         plan.put_row(plan.x, *parts.STAIRS, height)
         plan.pass_over(height)
+        if plan.chance(0, 0.4):
+            _hole(plan, 1)
     else:
         for step in range(plan.between(1, 2), height, plan.between(1, 2)):
             _step(plan, step)
@@ -83,7 +85,7 @@ def stairs(plan: Plan) -> None:
     for _ in range(plan.between(1, 2)):
         _step(plan, height)
     if plan.chance(0.6 * plan.crowd):
-        enemy = plan.weighted({Enemy.KOOPA: 2, Enemy.GOOMBA: 2, Enemy.HOPPING_KOOPA: 2, Enemy.HAMMER_BROTHER: 0.5})
+        enemy = plan.weighted({Enemy.KOOPA: 2, Enemy.GOOMBA: 2, Enemy.HOPPING_KOOPA: 4, Enemy.HAMMER_BROTHER: 0.5})
         for back in range(plan.one_of(1, 1, 2)):
             plan.put_enemy(plan.x - 1 - 2 * back, GROUND - height, enemy)
     if plan.chance(0.5):

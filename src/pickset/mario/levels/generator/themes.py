@@ -18,7 +18,7 @@ _SKIES = (0, 0, 0, 0, 0, 0, 5, 4, 6)  # day, snow and night
 
 
 def _chasm(plan: Plan) -> None:
-    footholds: crossings.Weights = {crossings.pillar: 3, crossings.blocks: 2, crossings.pipe: 1, crossings.lift: 1.5}
+    footholds: crossings.Weights = {crossings.pillar: 3, crossings.blocks: 2, crossings.pipe: 3, crossings.lift: 1.5}
     if not plan.ceiling and plan.style != parts.CANNONS:
         footholds[crossings.ledge] = 1
     crossings.cross(plan, footholds, plan.up_to(1, 4))
@@ -58,8 +58,8 @@ _OVERLAND: dict[Piece, float] = {
 _OPEN_AIR = _OVERLAND | {outdoors.high_wall: 0.6, outdoors.run_up: 0.6, outdoors.hammer_brothers: 0.8}
 _FORTIFIED = _OPEN_AIR | {outdoors.cannons: 3.5, outdoors.hammer_brothers: 1.5}
 _CAVE = _OVERLAND | {indoors.passage: 2.5, indoors.two_ways: 0.5, indoors.hanging_wall: 1.5}
-_CAVE |= {outdoors.rubble: 3, _chasm: 2}
-_CASTLE: dict[Piece, float] = {indoors.hall: 4, indoors.lava: 4, indoors.two_ways: 0.4, indoors.castle_pipes: 0.5}
+_CAVE |= {outdoors.rubble: 3, _chasm: 2, indoors.pocket: 1.5}
+_CASTLE: dict[Piece, float] = {indoors.hall: 4, indoors.lava: 5, indoors.two_ways: 0.4, indoors.castle_pipes: 0.5}
 _LEDGES = (parts.TREES, parts.MUSHROOMS)
 THEMES = {
     "ground": Theme(22, "ground", _LEDGES, _OPEN_AIR, outdoors.flagpole, Enemy.LAKITU, 0.4),
