@@ -14,7 +14,7 @@ from pickset.runs.directory import open_run
 # Levels, and the episodes on each: alone, then looking ahead.
 SETS = {
     store.ZERO_SHOT: (("all", 100, 0), ("generated:0..99", 10, 0), ("lost", 100, 3)),
-    store.ALL_LEVELS: (("all", 100, 0), ("lost", 100, 0), ("game", 100, 8)),
+    store.ALL_LEVELS: (("all", 100, 0), ("lost", 100, 0), ("game", 100, 20)),
 }
 
 
@@ -29,6 +29,8 @@ def report(title, level, episodes, **options):
 if (asked := sys.argv[1]) in SETS:
     for level, alone, ahead in SETS[asked]:
         report("Alone", level, alone, agent=asked)
+        if level == "all":
+            report("Nearest training action", level, 10, agent=asked, policy="nearest-seen")
         if ahead:
             report("Looking ahead", level, ahead, agent=asked, look_ahead=True)
             report("The search alone", level, ahead, agent=asked, look_ahead=True, policy="random")
