@@ -10,6 +10,9 @@ from pickset.mario.evaluation import evaluate
 from pickset.mario.trials import Trial, run_trials
 
 STEPS = 1_536_000
+# The sceptic's upper mark. Nothing is chosen by it.
+# It keeps its last weights: validation actions would judge it unfairly.
+ON_TEST = {"actions": "test", "ppo.validate_every": STEPS}
 VARIANTS = {
     "default": {},
     "dqn": {"ppo": None},
@@ -19,8 +22,8 @@ VARIANTS = {
     "four-presses": {"presses": 4},
     "learned-descriptions": {"descriptions": "learned"},
     "combinations": {"hold_out": "combinations"},
-    "on-test": {"actions": "test"},  # the sceptic's upper mark; nothing is chosen by it
-    "on-test-combinations": {"actions": "test", "hold_out": "combinations"},
+    "on-test": ON_TEST,
+    "on-test-combinations": ON_TEST | {"hold_out": "combinations"},
 }
 CONDITIONS = ({}, {"offer": 16}, {"offer": 8}, {"sticky": 0.25, "random_start": 30})
 
