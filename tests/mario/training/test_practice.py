@@ -31,7 +31,7 @@ def test_zero_shot_never_acts_in_a_real_level_and_goes_back_to_before_its_failur
 
 def test_a_generated_level_is_finished_at_its_exit_pipe(monkeypatch):
     cave = Level("underground", 1, bytes.fromhex("50024fcafd"), b"\xff").start(load_rom())
-    monkeypatch.setattr(Starts, "generated", lambda _, count: cave)
+    monkeypatch.setattr(Starts, "generated", lambda _, count: (cave, 4000))
     practice = zero_shot(actions="simple", games=1)
     practice.reset(seed=0)
     while not any((result := practice.step([1]))[2:4]):
@@ -68,10 +68,18 @@ def first_ending(practice, action):
 @pytest.mark.parametrize("cost", [1.0, 9.0])
 def test_waiting_does_not_escape_a_dear_death(monkeypatch, cost):
     pit = Level("ground", 1, bytes.fromhex("50018c07fd"), b"\xff").start(load_rom())
-    monkeypatch.setattr(Starts, "generated", lambda _, count: pit)
+    monkeypatch.setattr(Starts, "generated", lambda _, count: (pit, 4000))
     practice = zero_shot(games=1, actions="simple", death=cost)
     assert first_ending(practice, action=1) == (-cost, True)
     assert first_ending(practice, action=0) == (1 - cost, False)
+
+
+def test_running_on_past_a_generated_levels_last_object_costs_a_death(monkeypatch):
+    coins = Level("ground", 1, bytes.fromhex("500142c0fd"), b"\xff")  # in column 20, and then no goal
+    monkeypatch.setattr("pickset.mario.training.starts.generate", lambda *_: coins)
+    practice = zero_shot(games=1, actions="simple", death=3.0)
+    assert first_ending(practice, action=1) == (-3, True)
+    assert 320 < practice.unwrapped.peek()["x"][0] < 336
 
 
 def test_a_failed_check_of_a_maze_is_another_cell_of_the_map():
@@ -96,7 +104,7 @@ def test_leaving_the_route_for_good_ends_the_episode_like_a_death():
 
 def test_a_death_grows_dearer_over_the_daring_steps_even_across_sittings(monkeypatch):
     pit = Level("ground", 1, bytes.fromhex("50018c07fd"), b"\xff").start(load_rom())
-    monkeypatch.setattr(Starts, "generated", lambda _, count: pit)
+    monkeypatch.setattr(Starts, "generated", lambda _, count: (pit, 4000))
     settings = make_settings("zero-shot", {"games": 1, "actions": "simple", "death": 9.0, "daring_steps": 10**6})
     env = training_env(settings, threads=1)
     costs = [-first_ending(Practice(env, [], settings, steps=steps), action=1)[0] for steps in (0, 500_000, 10**7)]

@@ -37,6 +37,7 @@ _TRAIL = np.dtype(
         ("random", np.uint64),
         ("level", np.int64),  # the number of its map, or GENERATED
         ("start", np.int64),  # the number of the start on that map that this episode began from, if it did
+        ("end", np.int64),  # the x in a generated level beyond which he has jumped over its flagpole or axe
         ("outcome", np.int64),  # of the last step, as training sees it
         ("left", np.int64),  # distance from the finish when last paid; -1 before that
         ("best", np.int64),
@@ -89,7 +90,9 @@ def _coach(
         outcome = life.FINISHED  # what lies beyond its exit pipe is part of a real level
     else:
         rewards[index] = _pay(game, trail, routes)
-    if outcome == life.PLAYING and trail["astray"] >= _LOST_AFTER:
+    # Beyond the goal lies endless floor, and running along it would earn more than finishing.
+    overshot = trail["level"] == GENERATED and game["x"] > trail["end"]
+    if outcome == life.PLAYING and (overshot or trail["astray"] >= _LOST_AFTER):
         outcome = life.LEFT_LEVEL
     if outcome == life.FINISHED:
         rewards[index] += _FINISH
@@ -169,7 +172,8 @@ class Practice(VectorWrapper):
         trails["start"][again] = BEGINNING
         if len(generated := afresh[self._generated[afresh]]):
             trails["level"][generated] = GENERATED
-            self.env.start_from(generated, self._starts.generated(len(generated)))
+            states, trails["end"][generated] = self._starts.generated(len(generated))
+            self.env.start_from(generated, states)
         if len(mapped := afresh[~self._generated[afresh]]):
             trails["level"][mapped], trails["start"][mapped] = drawn = self._starts.mapped(len(mapped))
             self.env.start_from(mapped, np.stack(list(map(self._starts.state, *drawn, strict=True))))

@@ -34,16 +34,19 @@ class Starts:
         self._left = [level.distances_of_starts() for level in maps]
         self._stuck = [np.zeros(len(level.starts)) for level in maps]  # a running share of the episodes from each
         self._recent, self._made = np.zeros((_MOST_KEPT, layout.STATE_SIZE), np.uint8), 0
+        self._ends = np.zeros(_MOST_KEPT, np.int64)
         self.random = np.random.default_rng()
 
-    def generated(self, count: int) -> np.ndarray:
-        """The starts of `count` levels, drawn from the most recent ones."""
+    def generated(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The starts of `count` levels, drawn from the most recent ones, and the x of each one's last object."""
         fresh = min(self.random.binomial(count, _FRESH), _MOST_FRESH)
         for _ in range(max(fresh, min(count, _FEWEST_KEPT - self._made))):
             level = generate(int(self.random.integers(*TRAINING_SEEDS)), self.random.random() ** (1 / self._hardness))
             self._recent[self._made % _MOST_KEPT] = level.start(self._cartridge)
+            self._ends[self._made % _MOST_KEPT] = level.columns * 16
             self._made += 1
-        return self._recent[self.random.integers(min(self._made, _MOST_KEPT), size=count)]
+        drawn = self.random.integers(min(self._made, _MOST_KEPT), size=count)
+        return self._recent[drawn], self._ends[drawn]
 
     def mapped(self, count: int) -> tuple[np.ndarray, list[int]]:
         """The numbers of `count` levels, and of a start in each."""
