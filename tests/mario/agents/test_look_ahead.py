@@ -5,6 +5,7 @@ from stored_files import AGENT_FOR_1_1
 from pickset.errors import PicksetError
 from pickset.mario.agents import look_ahead
 from pickset.mario.agents.live import LiveGame
+from pickset.mario.env import MarioVectorEnv
 from pickset.mario.evaluation import evaluate
 from pickset.mario.game.actions import action_name
 
@@ -32,6 +33,15 @@ def test_the_game_follows_the_chosen_future_and_plays_only_what_is_on_offer():
         for choice in game.choices():
             if choice.name == played:
                 game.allow(choice.slot, False)
+
+
+def test_each_games_futures_are_played_on_its_own_cartridge():
+    env = MarioVectorEnv(2, level="1-1,lost-1-1", actions="validation", threads=1)
+    search, (observation, _) = look_ahead.LookAhead(env, None), env.reset(seed=0)
+    for step in range(80):
+        observation, *_ = env.step(search.act(observation, np.full(2, step == 0), np.ones(2, bool)))
+        foreseen = search.paths[[0, 1], search.chosen, step % look_ahead.PLAN_EVERY, 0]
+        assert np.array_equal(foreseen, env.peek()["x"])
 
 
 def test_nearest_seen_does_not_look_ahead():

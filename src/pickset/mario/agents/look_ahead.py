@@ -40,20 +40,20 @@ def _fork(games: np.ndarray, which: np.ndarray, futures: np.ndarray) -> None:
 
 @kernel
 def _advance(
-    rules: tuple[int, int, int],
+    rules: tuple[np.ndarray, int, int],
     futures: np.ndarray,
     buttons: np.ndarray,
     states: np.ndarray,
     rewards: np.ndarray,
     places: np.ndarray,
 ) -> None:
-    code, frames_per_press, reading = rules
+    codes, frames_per_press, reading = rules
     for index in range(len(futures)):
         future, rewards[index] = futures[index], 0.0
         if future["outcome"] == life.PLAYING:
             copy(future["earlier"], future["console"])
             for held in buttons[index]:
-                rewards[index] += _PIXEL * life.press(code, future, held, frames_per_press, 0.0)
+                rewards[index] += _PIXEL * life.press(codes[index], future, held, frames_per_press, 0.0)
             if future["outcome"] != life.PLAYING:
                 rewards[index] = _FINISH if future["outcome"] == life.FINISHED else _DEATH
             elif states.shape[1]:
@@ -123,7 +123,8 @@ class LookAhead:
         kept = np.arange(len(game)) % count < _KEPT
         noise, worth, rewards = np.zeros_like(barred), np.zeros(len(game)), np.empty(len(game))
         slots, paths = np.empty((DEPTH, len(game)), np.int64), np.empty((DEPTH, len(game), 2), np.int64)
-        rules = (env.console.frame_code, env.frames_per_press, env.reading)
+        codes = np.repeat([env.frame_code(env.peek()[each]["console"]) for each in due], count)
+        rules = (codes, env.frames_per_press, env.reading)
         for depth in range(DEPTH):
             fresh = self._random.random(len(game)) < (_FRESH_NOISE if depth else 1)
             noise[fresh] = self._random.gumbel(size=(fresh.sum(), noise.shape[1]))
