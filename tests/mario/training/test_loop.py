@@ -79,6 +79,7 @@ def test_a_run_that_began_with_double_dqn_goes_on_with_it(tmp_path):
     changes, options = {"games": 8, "validation_episodes": 2, "practice": False}, {"threads": 1, "quiet": True}
     train(tmp_path, steps=16, changes=changes | {"ppo": None}, **options)
     assert train(tmp_path, steps=32, changes=changes, **options).steps == 32
+    assert train(tmp_path, steps=48, changes=changes, force=True, **options).steps == 48
     assert store.load(tmp_path).settings.ppo is None
 
 

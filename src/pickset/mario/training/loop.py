@@ -92,8 +92,7 @@ def train(
     settings = make_settings(preset, named | dict(changes or {}))
     if WHOLE_GAME in parse_levels(settings.level):
         raise PicksetError("The whole game is played, not trained on. Train on its levels with --level all.")
-    if not force:
-        settings = _as_begun(settings, Path(out))
+    settings = _as_begun(settings, Path(out))
     pick_device(device)
     threads = min(torch.get_num_threads(), _MOST_THREADS) if threads is None else whole("threads", threads, 1, 1024)
     rows = _train(Path(out), settings, budget, _Sitting(rom, threads, device, force, quiet))
