@@ -7,6 +7,7 @@ from toy import QUICK_PPO, line
 
 from pickset import rl
 from pickset.compute.devices import made_ahead
+from pickset.errors import PicksetError
 from pickset.rl import ppo
 from pickset.rl.learner import Batch
 
@@ -60,6 +61,7 @@ def test_the_rate_falls_to_nothing_as_the_budget_ends():
 
 NETWORKS = {
     "residual": QUICK_PPO.network,
+    "gated": replace(QUICK_PPO.network, gated=True),
     "recurrent head": rl.NetworkSettings(state_layers=(32,), recurrent=16, head_layers=(32,), previous_action=True),
 }
 
@@ -68,6 +70,19 @@ NETWORKS = {
 def test_it_learns_to_use_actions_that_it_never_trained_on(tmp_path, network):
     agent = rl.train(line(), tmp_path, replace(QUICK_PPO, network=NETWORKS[network]), steps=10_000, quiet=True)
     assert rl.evaluate(agent, line("test", 64)).returns.mean() > -2  # random play gets under -6
+
+
+def test_a_gated_run_begins_as_an_agent_without_gates_but_not_the_reverse():
+    plain, gated = (
+        ppo.PPO(line(), replace(QUICK_PPO, network=NETWORKS[name]), seed)
+        for seed, name in enumerate(("residual", "gated"))
+    )
+    gated.start_from(plain.agent)
+    observation, starting = (env := line()).reset(seed=0)[0], np.ones(env.num_envs, bool)
+    values = [rl.Player(each.agent, env.num_envs).values(observation, starting) for each in (plain, gated)]
+    assert np.array_equal(*values)
+    with pytest.raises(PicksetError, match="gated=True"):
+        plain.start_from(gated.agent)
 
 
 def test_the_barrier_raises_an_action_that_entropy_has_given_up(monkeypatch):

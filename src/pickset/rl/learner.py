@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,12 +105,18 @@ class Learner[S: LearnerSettings | PPOSettings](ABC):
         return 1 / (1 + self.steps / (self.settings.rate_halved_at or np.inf))
 
     def start_from(self, agent: Agent) -> None:
-        """Begin with another agent's weights. Counts, schedules and optimisers start afresh."""
-        for name in ("settings", "state_shape", "description_size"):
-            if (theirs := getattr(agent.network, name)) != (ours := getattr(self.online, name)):
+        """Begin with another agent's weights. Counts, schedules and optimisers start afresh.
+
+        The agent may lack this run's gates, since new ones change nothing.
+        """
+        source = agent.network
+        shape = replace(source.settings, gated=source.settings.gated or self.online.settings.gated)
+        given = {"settings": shape, "state_shape": source.state_shape, "description_size": source.description_size}
+        for name, theirs in given.items():
+            if theirs != (ours := getattr(self.online, name)):
                 raise PicksetError(f"The agent to start from has {name} {theirs}, but this run has {ours}.")
         for network in self.networks.values():
-            network.load_state_dict(agent.network.state_dict())
+            network.load_state_dict(source.state_dict(), strict=False)
         self._keeps_input_units = True  # its weights mean nothing in others
 
     def start(self) -> None:

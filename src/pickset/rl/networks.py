@@ -29,6 +29,19 @@ class _Residual(nn.Sequential):
         return x + super().forward(x)
 
 
+class _Gate(nn.Module):
+    """An activation times a linear map, as in gated linear units (Dauphin et al., 2017). It begins as a factor of 1."""
+
+    def __init__(self, activation: nn.Module, width: int) -> None:
+        super().__init__()
+        self.activation, self.factor = activation, nn.Linear(width, width)
+        nn.init.zeros_(self.factor.weight)
+        nn.init.ones_(self.factor.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.activation(x) * self.factor(x)
+
+
 def _make_room_for_offset(network: QNetwork, weights: dict[str, Tensor], *_: object) -> None:
     network.offset = torch.zeros_like(network.scale) if "offset" in weights else None
 
@@ -63,7 +76,8 @@ class QNetwork(nn.Module):
         for _ in range(settings.residual_layers):  # between the last linear map and its normalisation
             wide = settings.state_layers[-1]
             norm = [nn.LayerNorm(wide, elementwise_affine=False)] * settings.layer_norm
-            block = _Residual(*norm, activation(inplace=settings.layer_norm), nn.Linear(wide, wide))
+            bend = _Gate(activation(), wide) if settings.gated else activation(inplace=settings.layer_norm)
+            block = _Residual(*norm, bend, nn.Linear(wide, wide))
             self.state_layers.insert(len(self.state_layers) - 1 - settings.layer_norm, block)
         if settings.previous_action:  # its own map, so that a few inputs are not drowned by thousands
             self.recall = nn.Linear(description_size, settings.state_layers[0], bias=False)

@@ -66,6 +66,7 @@ class NetworkSettings:
     positional_bias: bool = False  # double the second half of each description
     previous_action: bool = False  # the state layers also read the description of the last action taken
     residual_layers: Annotated[int, whole, 0, _MOST_LAYERS] = 0  # after state_layers, each added to its own input
+    gated: bool = False  # each residual layer multiplies its activations by a linear map of its input
 
     def __post_init__(self) -> None:
         _check(self)

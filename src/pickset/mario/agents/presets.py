@@ -139,7 +139,7 @@ _TILE_PPO = PPOSettings(
     validate_every=2**19,
 )
 _LEVELS_PPO = PPOSettings(
-    network=NetworkSettings(state_layers=(256,), residual_layers=3),
+    network=NetworkSettings(state_layers=(256,), residual_layers=3, gated=True),
     discount=0.993,
     gae_lambda=0.9,
     rollout=32,
