@@ -36,10 +36,11 @@ def learn_descriptions(env: MarioVectorEnv, snapshots: np.ndarray, seed: int) ->
     random = np.random.default_rng(seed)
     situations = random.permutation(snapshots)[:_SITUATIONS]
     codes = np.array([env.frame_code(state) for state in situations])
-    for state in situations[::2]:  # snapshots are all on the ground: put half of them into a run or a jump
+    # Snapshots are all on the ground, so half of them are put into a run or a jump.
+    for code, state in zip(codes[::2], situations[::2], strict=True):
         held = int(random.choice([RIGHT | B, RIGHT | A, RIGHT | A | B]))
         for _ in range(random.integers(2, 12)):
-            run_frame(env.frame_code(state), state, held)
+            run_frame(code, state, held)
     buttons, _ = actions.describe(np.arange(actions.KINDS**2), 2)
     effects = np.zeros((len(buttons), len(situations), _REPEATS * 2, _MEASURES), np.float32)
     _watch(codes, new_games(1, random)[0], situations, buttons, effects)
