@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pickset.buy.catalogue import load_catalogue
 from pickset.buy.importers.bulk import read_upload
-from pickset.buy.importers.log.server import read_log
+from pickset.buy.importers.log.reader import read_log
 from pickset.buy.records.cash import next_cash
 from pickset.buy.records.matches import split_matches, team_letters
 

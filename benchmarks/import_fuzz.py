@@ -14,7 +14,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["pickset.buy"]):
-    from pickset.buy.importers.log.server import read_log
+    from pickset.buy.importers.log.reader import read_log
     from pickset.buy.ledger import CLOCK, settle
     from pickset.buy.records.account import Account
     from pickset.buy.table import parse_table

@@ -10,7 +10,7 @@ import polars as pl
 
 from pickset.buy.evaluate import scored_rows, summarise
 from pickset.buy.importers.bulk import read_matches
-from pickset.buy.importers.log.server import read_log
+from pickset.buy.importers.log.reader import read_log
 from pickset.buy.ledger import settle
 from pickset.buy.records.account import Account
 

@@ -21,7 +21,7 @@ from pickset.buy.importers.demo.reader import read_demo
 from pickset.buy.importers.documents import MAX_JSON_BYTES, decode
 from pickset.buy.importers.export.members import ECONOMIES, MANIFEST
 from pickset.buy.importers.export.reader import read_export
-from pickset.buy.importers.log.server import read_log
+from pickset.buy.importers.log.reader import read_log
 from pickset.buy.importers.paper import read_paper
 from pickset.buy.ledger import settle
 from pickset.buy.records.account import Account, printable

@@ -1,26 +1,14 @@
-"""Read CS:GO and CS2 server logs, which record each purchase and its price."""
+"""Follow a game server through its log: who is playing, and where each round begins and ends."""
 
 import datetime
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
-from typing import IO
 
 from pickset.buy.catalogue import Overrides, load_catalogue
 from pickset.buy.game import schedule
-from pickset.buy.importers.log.lines import TAG, Line, day_of, lines
+from pickset.buy.importers.log.lines import TAG, Line, day_of
 from pickset.buy.importers.log.players import Player
-from pickset.buy.records.plays import (
-    SIDE_OF_TEAM_NUMBER,
-    SLOT,
-    Payment,
-    Play,
-    Setting,
-    Turn,
-    item_name,
-    player_id,
-    with_item,
-)
+from pickset.buy.records.plays import SIDE_OF_TEAM_NUMBER, Play, Setting, Turn, player_id
 from pickset.errors import PicksetError
 
 MAX_PLAYERS = 128
@@ -28,27 +16,12 @@ _AGE_OF_A_RESULT, _GONE_AFTER = 10, 21
 """A player with no line for two whole rounds, or through some twenty restarts, has left unannounced."""
 _CROWD = 14
 _SLOT = re.compile(r"<(-?\d+)><[^<>]*><\w*>$")
-_SIDES = {"CT": "CT", "TERRORIST": "T"}
+SIDES = {"CT": "CT", "TERRORIST": "T"}
 _CS2_RELEASE = datetime.date(2023, 9, 27)
 
 
-def read_log(stream: IO[bytes], overrides: Overrides | None = None) -> Iterator[Play]:
-    """Yield every play of a round in the log, warm-up and replays included."""
-    server = _Server(overrides)
-    handlers: dict[str | None, Callable[..., None]] = {name: getattr(server, name) for name in dir(server)}
-    for line in lines(stream):
-        if (who := line["who"]) is None:
-            handlers[line.lastgroup](line)
-            if server.closed:
-                yield server.closed.pop()
-        elif player := server.player(who):
-            handlers[line.lastgroup](line, player)
-    server.close()
-    yield from server.closed
-
-
-class _Server:
-    """The state of a game server, with one method for each kind of line.
+class Server:
+    """The state of a game server, with one method for each kind of line that names no player.
 
     A play lasts from one freeze period to the next. Purchases count until its result, and kills until its very end.
     """
@@ -81,7 +54,7 @@ class _Server:
         player, name, side = known
         player.name, player.last_seen = name, self.age
         if side != player.side and side and (self.buying or not self.play):
-            self._join(player, side)
+            self.join(player, side)
         return player
 
     def _meet(self, who: str) -> tuple[Player, str, str | None] | None:
@@ -100,10 +73,10 @@ class _Server:
             if len(self.players) >= MAX_PLAYERS:
                 raise PicksetError(f"It has over {MAX_PLAYERS} players at once, so it is damaged or is not a match.")
         key = player_id(account, name)
-        self.tags[who] = self.players.setdefault(key, Player(key, name)), name, _SIDES.get(tag["team"])
+        self.tags[who] = self.players.setdefault(key, Player(key, name)), name, SIDES.get(tag["team"])
         return self.tags[who]
 
-    def _join(self, player: Player, side: str | None) -> None:
+    def join(self, player: Player, side: str | None) -> None:
         player.side, player.respawns = side, True
         committed = player.turn and (player.turn.payments or player.turn.receipts or player.lined_up)
         if self.buying and not committed:
@@ -176,7 +149,7 @@ class _Server:
 
     def result(self, line: Line) -> None:
         scores = {"CT": int(line["ct"]), "T": int(line["result"])}
-        winner = _SIDES[line["winner"]]
+        winner = SIDES[line["winner"]]
         expected, self.played = self.played + 1, sum(scores.values())
         self._check_one_server()
         self.age += _AGE_OF_A_RESULT
@@ -190,7 +163,7 @@ class _Server:
         self.play.state = "warm-up" if self.warm else "finished"
         self.play.bomb_exploded = line["how"] == "Target_Bombed"
         if line["how"] == "Bomb_Defused" and self.defuser:  # CS2 has no line for the defusal itself.
-            self.bomb(line, self.defuser)
+            self.credit_bomb(self.defuser)
         # After a hole, this result may close a round that began before it. If so, everyone's cash was still in step.
         in_step = not any(player.shortfall for player in self.players.values())
         if self.played > expected and (self.number_stated or (expected > 1 and in_step)):
@@ -267,112 +240,20 @@ class _Server:
             key = player_id(f"[U:1:{line['account']}]", "")
             player = self.players.get(key) or self.players.setdefault(key, Player(key, ""))
             if player.side is None:
-                self._join(player, SIDE_OF_TEAM_NUMBER[int(line["team"])])
+                self.join(player, SIDE_OF_TEAM_NUMBER[int(line["team"])])
             player.last_seen, player.stated_cash = self.age, int(line["standing"])
 
     def head_count(self, line: Line) -> None:
         """If the server counts everyone who is known on this side, the silent ones have not left."""
-        team = [player for player in self.players.values() if player.side == _SIDES[line["counted"]]]
+        team = [player for player in self.players.values() if player.side == SIDES[line["counted"]]]
         if len(team) <= int(line["head_count"]):
             for player in team:
                 player.last_seen = self.age
 
     def team_name(self, line: Line) -> None:
-        self.team_names[_SIDES[line["named"]]] = line["team_name"]
+        self.team_names[SIDES[line["named"]]] = line["team_name"]
 
-    def damage(self, line: Line, _: Player) -> None:
-        self.damage_logged = True
-        if victim := self.player(line["hurt"]):
-            victim.armour = int(line["damage"])
-
-    def money(self, line: Line, player: Player) -> None:
-        self.paid = True
-        old, change, item = int(line["old"]), int(line["change"]), line["item"]
-        expected, player.balance = player.balance, int(line["new"])
-        payment = Payment((item,) if item else (), -change) if item or line["sellback"] else None
-        if payment:
-            player.pay(payment, pickups_logged=self.pickups_logged)
-        turn = player.turn
-        if not (turn and self.play) or turn.payments is None:
-            return
-        if not self.buying:
-            turn.money = old if turn.money is None or not player.opened_wallet else turn.money
-            player.opened_wallet = True
-            return
-        if turn.money is None:
-            turn.money, player.opened_wallet = old, True
-            player.shortfall = 0 if expected is None else expected - old
-        elif expected is not None and turn.spent is not None and not turn.died:
-            in_step = expected == old or (not payment and (expected < old or player.id.startswith("BOT")))
-            turn.spent += 0 if in_step else expected - old
-        if payment:
-            turn.payments.append(payment)
-            turn.spent = None if turn.spent is None else turn.spent - change
-            turn.seen, player.shopping = [], True
-            self._note_loadout(player)
-        elif self.frozen and not turn.payments:
-            turn.money = player.balance
-
-    def _note_loadout(self, player: Player) -> None:
-        """Buying goes on after freeze time, so the loadout is read again with each late purchase."""
-        if player.turn and self.buying and not (self.frozen or player.turn.died):
-            player.turn.carried = player.items.copy()
-
-    def receipt(self, line: Line, player: Player) -> None:
-        player.tag = line["who"]
-        if self.buying and player.turn:
-            player.turn.receipts.append(line["receipt"])
-            if not self.paid:
-                player.buy(line["receipt"], pickups_logged=self.pickups_logged)
-                player.turn.seen, player.shopping = [], True
-            self._note_loadout(player)
-
-    def pick_up(self, line: Line, player: Player) -> None:
-        self.pickups_logged = True
-        if item := item_name(text := line["pick_up"]):
-            player.pick_up(item)
-        elif text == "knife" and player.turn and player.turn.died:
-            self.revived = player, line["clock"]
-        elif text == "knife" and not player.opened and self.play and line["clock"] == self.play.clock:
-            player.items, player.spawning = [], True
-
-    def drop(self, line: Line, player: Player) -> None:
-        self.drops_logged = True
-        if item := item_name(line["drop"]):
-            if not player.opened:
-                player.open()
-            player.lose(item)
-        elif self.revived and line["drop"] == "knife" and player.id.startswith("BOT"):  # as it does when taken over
-            human, clock = self.revived
-            if clock == line["clock"] and human.side == player.side:
-                human.bot, self.revived = player, None
-
-    def throw(self, line: Line, player: Player) -> None:
-        if item := item_name(line["throw"]):
-            if player.turn and player.shopping:
-                player.turn.seen.append(item)
-            if not self.drops_logged:  # CS:GO prints a drop at the throw, and this line when the grenade goes off.
-                player.lose(item)
-
-    def leave_buy_zone(self, line: Line, player: Player) -> None:
-        player.leave_buy_zone(line["leave_buy_zone"], buying=self.buying)
-
-    def kill(self, line: Line, player: Player) -> None:
-        victim, gun = self.player(line["victim"]), item_name(line["kill"])
-        if victim:
-            self.die(line, victim)
-        if player.turn and victim and victim is not player:
-            earner = self._earner(player, in_person=line["kill"] not in ("inferno", "hegrenade"))
-            if victim.side == player.side:
-                earner.team_kills += 1
-            else:
-                player.turn.score(2, kills=1)
-                earner.killed_with.append(line["kill"])
-        if gun and SLOT[gun] in ("primary", "pistol") and not player.respawns:
-            player.open()
-            player.items = with_item(player.items, gun)
-
-    def _earner(self, player: Player, *, in_person: bool = True) -> Turn:
+    def earner(self, player: Player, *, in_person: bool = True) -> Turn:
         """Who is paid for what this player does. The dead act only through a bot, and the log may not show which."""
         assert player.turn
         if player.bot and player.bot.turn:
@@ -383,36 +264,7 @@ class _Server:
                 turn.earnings_known = False
         return player.turn
 
-    def die(self, line: Line, player: Player) -> None:
-        if bot := player.bot:
-            player.bot = None
-            self.die(line, bot)
-        if self.frozen:
-            player.open()
-        player.respawns = True
-        if player.turn:
-            player.turn.outlived_round = not (self.buying or player.turn.died)
-            player.turn.died = True
-
-    def assist(self, line: Line, player: Player) -> None:
-        victim = self.player(line["assist"])
-        if player.turn and victim and victim.side != player.side:
-            player.turn.score(1)
-
-    def bomb(self, line: Line, player: Player) -> None:
+    def credit_bomb(self, player: Player) -> None:
         if self.play:
-            self.play.bomb(player.turn, player.turn and self._earner(player))
+            self.play.bomb(player.turn, player.turn and self.earner(player))
         self.defuser = None
-
-    def begin_defusing(self, _: Line, player: Player) -> None:
-        self.defuser = player
-
-    def switch(self, line: Line, player: Player) -> None:
-        side = _SIDES.get(line["switch"])
-        if side != player.side:
-            player.balance = None
-            self._join(player, side)
-
-    def leave(self, _: Line, player: Player) -> None:
-        player.balance = None
-        self._join(player, None)
