@@ -251,6 +251,7 @@ def test_names_stay_text(tmp_path, suffix):
     "change",
     [
         lambda text: text.replace(b"\n", b"\r\n"),
+        lambda text: text.replace(b"\n", b"\r"),
         lambda text: b"\xef\xbb\xbf" + text,
         lambda text: text.replace(b"\nL ", b"\n"),
         lambda text: text.replace(b"\nL ", b"\n").replace(b': "', b'.123 - "'),
@@ -259,6 +260,12 @@ def test_names_stay_text(tmp_path, suffix):
 def test_line_ends_and_prefixes_change_nothing(change):
     text = played_match(3).bytes()
     assert read_upload(change(text)).table.equals(read_upload(text).table)
+
+
+def test_a_log_with_carriage_returns_may_be_longer_than_any_line():
+    text = played_match(3).bytes()
+    padded = b"L 03/01/2026 - 17:00:00: server_message\n" * 40_000 + text
+    assert read_upload(padded.replace(b"\n", b"\r")).table.equals(read_upload(text).table)
 
 
 ITEMS = ["p250", "hegrenade", "smokegrenade", "flashbang", "decoy", "deagle", "kevlar", "ak47"]

@@ -91,11 +91,16 @@ def lines(stream: IO[bytes]) -> Iterator[Line]:
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[str]:
+    """Runs of whole lines. Chat can hold a carriage return, so one ends a line only in a log with no other ends."""
+    end, rest = b"", b""
     while block := stream.read(BLOCK):
-        rest = stream.readline(MAX_LINE)
-        if len(rest) == MAX_LINE and b"\0" not in rest:
+        end = end or (b"\n" if b"\n" in block or b"\0" in block else b"\r")
+        text = rest + block.replace(end, b"\n")
+        whole = max(text.rfind(b"\n"), text.rfind(b"\0")) + 1
+        if len(rest := text[whole:]) > MAX_LINE:
             raise PicksetError(f"It has a line of over {MAX_LINE:,} bytes, so it is damaged or is not a server log.")
-        yield _unwrapped(b"".join((b"\n", block, rest)).decode("utf-8", "replace"))
+        yield _unwrapped((b"\n" + text[:whole]).decode("utf-8", "replace"))
+    yield _unwrapped((b"\n" + rest).decode("utf-8", "replace"))
 
 
 def _unwrapped(text: str) -> str:
