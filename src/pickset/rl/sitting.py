@@ -67,7 +67,7 @@ def fit(
 ) -> Metrics:
     """Train until the budget is used, validation is solved or a signal says stop, and return the run's metrics.
 
-    `head_start` is the seconds of the budget that preparation has used.
+    `head_start` is the seconds of the budget that this sitting's preparation has used.
     """
     return Sitting(run, learner, budget, head_start).train(validate, panels, callback, quiet=quiet)
 
@@ -87,7 +87,7 @@ class Sitting:
                 f"{run.path} holds an agent but no checkpoint to go on from, and training would replace it. "
                 "Restore checkpoint.safetensors, or train in another folder."
             )
-        self._began = time.monotonic() - (self.rows[-1]["seconds"] if self.rows else head_start)
+        self._began = time.monotonic() - head_start - (self.rows[-1]["seconds"] if self.rows else 0)
         self._validation_seconds = 0.0
         self._interrupted: Callable[[], bool] = bool
         self._give_up_at = math.inf

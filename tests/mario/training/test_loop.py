@@ -15,7 +15,7 @@ from pickset.mario.agents import store
 from pickset.mario.agents.presets import make_settings, paper_schedule
 from pickset.mario.evaluation import evaluate
 from pickset.mario.game import actions
-from pickset.mario.training import train
+from pickset.mario.training import loop, train
 from pickset.mario.training.loop import training_env
 from pickset.mario.training.validation import Validation
 from pickset.rl.dqn import DQN
@@ -179,6 +179,12 @@ def test_the_same_seed_gives_the_same_weights_and_an_unsolved_run_says_where_it_
     first, second = (store.load(outcome.folder).agent.network.parameters() for outcome in outcomes)
     assert all(map(torch.equal, first, second, strict=False))
     assert "stuck most often in 1-1 near x" in outcomes[0].summary
+
+
+def test_every_sittings_preparation_counts_as_training_time(tmp_path, monkeypatch):
+    fit = loop.fit  # a teacher, for one, trains on whenever the budget grows
+    monkeypatch.setattr(loop, "fit", lambda *given, **options: fit(*given, **options | {"head_start": 1000}))
+    assert [train_briefly(tmp_path, steps=steps, practice=False).seconds // 1000 for steps in (256, 512)] == [1, 2]
 
 
 def test_the_paper_command_prints_its_rows_beside_the_published_ones(tmp_path, monkeypatch):
