@@ -97,6 +97,31 @@ def test_a_value_is_the_same_alone_and_in_a_batch_that_shares_the_table(rows, he
     )
 
 
+def test_a_saturated_memory_is_drawn_back_to_where_it_can_learn():
+    inputs = torch.tensor([-3.5, 0.0, 0.5, 3.5], requires_grad=True)
+    (4 * dqn.saturation(inputs.tanh())).backward()
+    assert inputs.grad.tolist() == pytest.approx((2 * inputs.tanh()).tolist(), rel=0.05)
+    assert dqn.saturation(torch.ones(2)).isfinite()
+
+    learner = learner_after(320, network=rl.NetworkSettings(state_layers=(8,), recurrent=8), saturation=1.0)
+    rows = learner.replay.sample(16, 1, learner.random)
+    penalised, learner.settings = learner.loss(rows), replace(learner.settings, saturation=0.0)
+    penalty = dqn.saturation(learner.batch(rows).encoded_by(learner.online))
+    assert (penalised - learner.loss(rows)).item() == pytest.approx(penalty.item(), rel=1e-3)
+
+
+def test_the_memory_rate_slows_the_rnns_input_weights_alone():
+    def first_step(memory_rate):
+        learner = learner_after(0, network=rl.NetworkSettings(recurrent=8), memory_rate=memory_rate)
+        while not learner.updates:
+            learner.advance()
+        now, before = learner.online.memory, learner.average.memory
+        return [(getattr(now, name) - getattr(before, name)).abs().max().item() for name in ("weight_ih", "weight_hh")]
+
+    inputs, loop = first_step(1.0)
+    assert first_step(0.1) == pytest.approx([inputs / 10, loop], rel=0.05)
+
+
 def test_regularisers_on_worked_numbers():
     values = torch.tensor([[1.0, 1.0, -torch.inf]])
     assert dqn.soft_maximum(values, 0.5).item() == pytest.approx(1 + 0.5 * np.log(2))

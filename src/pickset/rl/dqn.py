@@ -14,6 +14,7 @@ from pickset.rl.whitening import Whitened, whitenable
 
 _MEASURE_EVERY = 256  # steps
 _SHORTEST_REPLAY = 64  # time steps
+_NEARLY_ONE = 0.9999
 
 
 def double_q_bootstrap(online: Tensor, target: Tensor) -> Tensor:
@@ -29,6 +30,11 @@ def soft_maximum(values: Tensor, temperature: float) -> Tensor:
 def munchausen_bonus(taken: Tensor, offered: Tensor, temperature: float, share: float) -> Tensor:
     """The scaled log-probability of the action taken. Added to the reward, it penalises KL from the last policy."""
     return share * (taken - soft_maximum(offered, temperature)).clamp(-1, 0)
+
+
+def saturation(hidden: Tensor) -> Tensor:
+    """Minus the log of tanh's slope at these outputs. Unlike their square, it still pulls where tanh is flat."""
+    return -torch.log1p(-_NEARLY_ONE * hidden.square()).mean()
 
 
 class DQN(Learner[LearnerSettings]):
@@ -48,8 +54,11 @@ class DQN(Learner[LearnerSettings]):
         )
         self.target = self.networks["target"] = copy.deepcopy(self.online).requires_grad_(False)
         whitened = whitenable(self.online) if settings.whiten else []
-        others = [weight for weight in self.online.parameters() if all(weight is not other for other in whitened)]
-        self.optimisers["adam"] = torch.optim.Adam(others, settings.learning_rate, fused=True)
+        slowed = [self.online.memory.weight_ih] if settings.network.recurrent and settings.memory_rate < 1 else []
+        apart = set(whitened + slowed)
+        others = [weight for weight in self.online.parameters() if weight not in apart]
+        groups = [{"params": others}, {"params": slowed, "share": settings.memory_rate}]
+        self.optimisers["adam"] = torch.optim.Adam(groups, settings.learning_rate, fused=True)
         if whitened:
             self.optimisers["whitened"] = Whitened(whitened, settings.learning_rate)
         self._temperatures = (settings.temperature * np.geomspace(1, 0.01, env.num_envs)[:, None]).astype(np.float32)
@@ -101,7 +110,8 @@ class DQN(Learner[LearnerSettings]):
             goal = tensor(reward) + tensor(weight) * self._bootstrap(later)  # B
             if s.munchausen:
                 goal += self._munchausen(now, played)
-        return functional.huber_loss(value, goal, delta=s.huber)
+        loss = functional.huber_loss(value, goal, delta=s.huber)
+        return loss + s.saturation * saturation(features) if s.network.recurrent and s.saturation else loss
 
     def _bootstrap(self, later: Batch) -> Tensor:
         """B values of the best that is on offer later."""

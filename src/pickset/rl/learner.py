@@ -201,7 +201,7 @@ class Learner[S: LearnerSettings | PPOSettings](ABC):
         loss.backward()
         for optimiser in self.optimisers.values():
             for group in optimiser.param_groups:
-                group["lr"] = s.learning_rate * self.rate_share
+                group["lr"] = s.learning_rate * self.rate_share * group.get("share", 1)
             optimiser.step()
             optimiser.zero_grad()
         self._note(loss=loss)

@@ -84,6 +84,8 @@ class LearnerSettings:
     huber: Annotated[float, positive] = 10.0  # errors beyond this count linearly, which makes rare disasters look mild
     learning_rate: Rate = 1e-3
     whiten: bool = False  # divide out correlations between the state's numbers; worth its cost for tiles and pixels
+    memory_rate: Rate = 1.0  # of the RNN's input weights, as a share; with thousands of inputs, a full step is huge
+    saturation: Weight = 0.0  # weight of a penalty on RNN units near 1 or -1, through which no gradient passes
     rate_halved_at: CountOrZero = 0  # steps; the rate falls as 1 / (1 + steps / this), or not at all for 0
     batch_size: Rows = 256
     steps_per_update: Count = 16
