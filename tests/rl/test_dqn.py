@@ -49,7 +49,7 @@ def test_m3_the_loss_bootstraps_over_the_episodes_own_offer():
 
 def test_m4_no_gradient_flows_through_the_target(monkeypatch):
     learner = learner_after(320, network=rl.NetworkSettings(state_layers=(8,), recurrent=8))
-    monkeypatch.setattr(dqn.functional, "huber_loss", lambda value, goal, delta: (value, goal))
+    monkeypatch.setattr(dqn.functional, "huber_loss", lambda value, goal, **_: (value, goal))
     value, goal = learner.loss(np.arange(16))
     assert value.requires_grad
     assert not goal.requires_grad
@@ -69,7 +69,7 @@ def test_m5_the_target_starts_as_a_copy_and_follows_training_steps_alone():
 def test_m8_no_anomaly_detection_and_the_batch_is_not_the_offer(monkeypatch):
     sizes = []
     loss = dqn.DQN.loss
-    monkeypatch.setattr(dqn.DQN, "loss", lambda self, rows: sizes.append(len(rows)) or loss(self, rows))
+    monkeypatch.setattr(dqn.DQN, "loss", lambda self, rows, _: sizes.append(len(rows)) or loss(self, rows))
     learner_after(160, batch_size=7)
     assert set(sizes) == {7}
     assert not torch.is_anomaly_enabled()
@@ -120,6 +120,21 @@ def test_the_memory_rate_slows_the_rnns_input_weights_alone():
 
     inputs, loop = first_step(1.0)
     assert first_step(0.1) == pytest.approx([inputs / 10, loop], rel=0.05)
+
+
+def test_prioritised_replay_returns_to_the_steps_that_it_got_most_wrong():
+    learner, drawn = learner_after(640, prioritised=True), []
+    replay = learner.replay
+    played = np.unique(replay.sample(10_000, 1, learner.random))
+    replay.reward[wrong := played[:5]] += 1000
+    learner.loss(played)  # which notes each one's error
+    for _ in range(50):
+        rows, weights = learner._draw()
+        drawn += rows.tolist()
+        assert len(rows) == QUICK.batch_size
+        assert weights.mean() == pytest.approx(1)
+        assert weights[np.isin(rows, wrong)].max(initial=0) < 1
+    assert np.isin(drawn, wrong).mean() > 10 * len(wrong) / len(played)
 
 
 def test_regularisers_on_worked_numbers():

@@ -10,6 +10,7 @@ from pickset.compute.devices import made_ahead
 from pickset.errors import PicksetError
 from pickset.rl import ppo
 from pickset.rl.learner import Batch
+from pickset.rl.surprise import draw_surprising
 
 
 @pytest.mark.parametrize(("dead", "last"), [(True, 2 - 20), (False, 2 + 0.5 * 30 - 20)])
@@ -41,7 +42,7 @@ def test_surprising_steps_are_drawn_first_and_weighted_to_stand_for_all(seed):
     advantage = random.standard_t(2, 200).astype(np.float32) * (seed > 0)
     count, totals = int(random.integers(40, 199)), np.zeros(200)
     for _ in range(3000):
-        drawn, weights = ppo.draw_surprising(advantage, count, random)
+        drawn, weights = draw_surprising(advantage, count, random)
         assert len(set(drawn)) == count and (not seed or abs(advantage).argmax() in drawn)
         totals[drawn] += weights / count * 200 / 3000
     assert totals == pytest.approx(1, abs=0.25)

@@ -35,7 +35,7 @@ class Student(DQN):
         self.teacher.took(slots := np.where(guided, advice, values).argmax(1))
         return slots
 
-    def loss(self, rows: np.ndarray) -> Tensor:
+    def loss(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Tensor:
         seen = self.batch(rows)
         advice = self.player.tensor(self._advice[rows]).masked_fill(seen.offer < 0, -torch.inf)
         offer = seen.offer

@@ -10,11 +10,13 @@ from torch.nn import functional
 
 from pickset.rl.learner import Batch, Learner
 from pickset.rl.settings import LearnerSettings
+from pickset.rl.surprise import draw_surprising
 from pickset.rl.whitening import Whitened, whitenable
 
 _MEASURE_EVERY = 256  # steps
 _SHORTEST_REPLAY = 64  # time steps
 _NEARLY_ONE = 0.9999
+_CANDIDATES = 16  # for each row of a prioritised batch
 
 
 def double_q_bootstrap(online: Tensor, target: Tensor) -> Tensor:
@@ -52,6 +54,8 @@ class DQN(Learner[LearnerSettings]):
         self.replay = self._new_replay(
             max(settings.replay_size // env.num_envs, _SHORTEST_REPLAY, 2 * settings.n_steps)
         )
+        self._errors = self.replay.column("error", np.float32) if settings.prioritised else None
+        self._largest_error = 1.0  # of the last batch; a new step is taken to be as surprising
         self.target = self.networks["target"] = copy.deepcopy(self.online).requires_grad_(False)
         whitened = whitenable(self.online) if settings.whiten else []
         slowed = [self.online.memory.weight_ih] if settings.network.recurrent and settings.memory_rate < 1 else []
@@ -85,19 +89,34 @@ class DQN(Learner[LearnerSettings]):
         def multiples_passed(period: int) -> int:
             return self.steps // period - (self.steps - replay.count) // period
 
+        if self._errors is not None:
+            self._errors[replay.rows_at(replay.steps - 1)] = self._largest_error
         if replay.steps - replay.oldest > s.n_steps and replay.steps * replay.count >= s.warm_up:
             if not self._measured or multiples_passed(_MEASURE_EVERY):
                 self._measure_units()
             for _ in range(multiples_passed(s.steps_per_update)):
-                if len(rows := replay.sample(s.batch_size, s.n_steps, self.random)):
-                    self._update(self.loss(rows))
+                rows, weights = self._draw()
+                if len(rows):
+                    self._update(self.loss(rows, weights))
         if multiples_passed(s.target_every):
             self.target.load_state_dict(self.online.state_dict())
 
-    def loss(self, rows: np.ndarray) -> Tensor:
-        """How far the values of the actions played in `rows` are from their n-step goals."""
+    def _draw(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """A batch's rows, and their weights if it is prioritised.
+
+        The weights make up for only part of the bias, so that rare disasters count for more than their share.
+        """
+        s = self.settings
+        rows = self.replay.sample(s.batch_size * (_CANDIDATES if s.prioritised else 1), s.n_steps, self.random)
+        if self._errors is None or not len(rows):
+            return rows, None
+        drawn, weights = draw_surprising(self._errors[rows], s.batch_size, self.random)
+        return rows[drawn], np.sqrt(weights) / np.sqrt(weights).mean()
+
+    def loss(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Tensor:
+        """How far the values of the actions played in `rows` are from their n-step goals. Notes their errors."""
         s, tensor = self.settings, self.player.tensor
-        reward, later_rows, weight = self.replay.returns(
+        reward, later_rows, discount = self.replay.returns(
             rows, s.n_steps, s.discount, self.reward_unit.convert
         )  # each B
         now, later = self.batch(rows), self.batch(later_rows)
@@ -107,10 +126,13 @@ class DQN(Learner[LearnerSettings]):
         if s.network.recurrent and s.n_steps == 1:  # further ahead, the stored hidden state serves
             later = later._replace(hidden=features.detach())
         with torch.no_grad():
-            goal = tensor(reward) + tensor(weight) * self._bootstrap(later)  # B
+            goal = tensor(reward) + tensor(discount) * self._bootstrap(later)  # B
             if s.munchausen:
                 goal += self._munchausen(now, played)
-        loss = functional.huber_loss(value, goal, delta=s.huber)
+        if self._errors is not None:
+            self._errors[rows] = errors = (value.detach() - goal).abs().cpu().numpy()
+            self._largest_error = float(errors.max())
+        loss = functional.huber_loss(value, goal, delta=s.huber, weight=None if weights is None else tensor(weights))
         return loss + s.saturation * saturation(features) if s.network.recurrent and s.saturation else loss
 
     def _bootstrap(self, later: Batch) -> Tensor:

@@ -17,9 +17,9 @@ from pickset.compute.muon import Muon
 from pickset.rl.action_table import NOTHING
 from pickset.rl.learner import Batch, Learner
 from pickset.rl.settings import PPOSettings
+from pickset.rl.surprise import draw_surprising
 
 TEMPERATURE = 0.1  # the policy's logits are the network's values divided by this
-_LEAST_SURPRISE = 0.25  # of the mean: what is added to each step's, so that dull steps are drawn too
 
 
 class Lesson(NamedTuple):
@@ -46,24 +46,6 @@ def advantages(
     for step in reversed(range(len(result))):
         result[step] = later = (result[step] + discount * gae_lambda * later) * ~final[step]
     return result
-
-
-def draw_surprising(advantage: np.ndarray, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """`count` of the steps in random order, and weights with which their mean stands for the mean of all.
-
-    Most steps go as expected and add little to the gradient, so a step is drawn the likelier, the larger its advantage.
-    """
-    order = random.permutation(len(advantage))
-    if count >= len(order):  # filled up with repeats
-        return np.resize(order, count), np.ones(count, np.float32)
-    surprise = np.abs(advantage[order], dtype=np.float64)
-    surprise += _LEAST_SURPRISE * surprise.mean() + 1e-12
-    # Chances in proportion to surprise, that add up to `count` although none may pass 1.
-    rising = np.sort(surprise)
-    factor = ((count - np.arange(count)) / np.cumsum(rising)[::-1][:count]).max()
-    chance = np.minimum(surprise * factor, 1)
-    drawn = np.searchsorted(np.cumsum(chance), np.arange(count) + random.random()).clip(max=len(order) - 1)
-    return order[drawn], (count / len(order) / chance[drawn]).astype(np.float32)
 
 
 def clipped_gain(ratio: Tensor, advantage: Tensor, clip: float) -> Tensor:

@@ -90,6 +90,7 @@ class LearnerSettings:
     batch_size: Rows = 256
     steps_per_update: Count = 16
     replay_size: Annotated[int, whole, 1, 10**9] = 200_000
+    prioritised: bool = False  # replay a step the more often, the larger its last error (Schaul et al., 2016)
     warm_up: CountOrZero = 1_000  # steps before the first update
     target_every: Count = 2_000  # steps between copies to the target network
     average_over: Count = 100  # the agent that is kept is a moving average over about this many updates; 1 for none
