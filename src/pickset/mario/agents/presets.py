@@ -110,8 +110,6 @@ PAPER_LEARNER = {
     "learner.discount": 0.9,
     "learner.n_steps": 1,
     "learner.whiten": False,
-    "learner.memory_rate": 1.0,
-    "learner.saturation": 0.0,
     "learner.rate_halved_at": 0,
     "learner.target_every": 5_000,
     "learner.average_over": 1,
@@ -228,7 +226,7 @@ _ALL = (
             "head_layers": (32, 32),
             "positional_bias": True,
         },
-        {"memory_rate": 0.1, "saturation": 0.01},
+        {},
     ),
 )
 PRESETS = {settings.preset: settings for settings in _ALL}
