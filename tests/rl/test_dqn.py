@@ -49,8 +49,10 @@ def test_m3_the_loss_bootstraps_over_the_episodes_own_offer():
 
 def test_m4_no_gradient_flows_through_the_target(monkeypatch):
     learner = learner_after(320, network=rl.NetworkSettings(state_layers=(8,), recurrent=8))
-    monkeypatch.setattr(dqn.functional, "huber_loss", lambda value, goal, **_: (value, goal))
-    value, goal = learner.loss(np.arange(16))
+    given = []
+    monkeypatch.setattr(dqn.functional, "huber_loss", lambda *pair, **_: given.extend(pair) or pair[0])
+    learner.loss(np.arange(16))
+    value, goal = given
     assert value.requires_grad
     assert not goal.requires_grad
 

@@ -1,6 +1,7 @@
 """Double DQN over a changing set of actions. Shapes: N environments, B rows of replay, K actions on offer."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import torch
@@ -61,7 +62,7 @@ class DQN(Learner[LearnerSettings]):
         slowed = [self.online.memory.weight_ih] if settings.network.recurrent and settings.memory_rate < 1 else []
         apart = set(whitened + slowed)
         others = [weight for weight in self.online.parameters() if weight not in apart]
-        groups = [{"params": others}, {"params": slowed, "share": settings.memory_rate}]
+        groups: list[dict[str, Any]] = [{"params": others}, {"params": slowed, "share": settings.memory_rate}]
         self.optimisers["adam"] = torch.optim.Adam(groups, settings.learning_rate, fused=True)
         if whitened:
             self.optimisers["whitened"] = Whitened(whitened, settings.learning_rate)
@@ -132,7 +133,8 @@ class DQN(Learner[LearnerSettings]):
         if self._errors is not None:
             self._errors[rows] = errors = (value.detach() - goal).abs().cpu().numpy()
             self._largest_error = float(errors.max())
-        loss = functional.huber_loss(value, goal, delta=s.huber, weight=None if weights is None else tensor(weights))
+        losses = functional.huber_loss(value, goal, reduction="none", delta=s.huber)
+        loss = (losses if weights is None else losses * tensor(weights)).mean()
         return loss + s.saturation * saturation(features) if s.network.recurrent and s.saturation else loss
 
     def _bootstrap(self, later: Batch) -> Tensor:
