@@ -31,7 +31,7 @@ Changes = Annotated[
 Actions = Annotated[str, Option(metavar="train|validation|test", help="Which actions are on offer.")]
 Offer = Annotated[int, Option(help="How many actions an episode offers.")]
 Rom = Annotated[Path | None, Option(metavar="FILE", help="The game. By default, gym-super-mario-bros's file.")]
-PRESET_NAMES = "default, zero-shot, all-levels, pixels, paper-baseline, paper-ff or paper-rnn."
+PRESET_NAMES = "default, zero-shot, all-levels, pixels, paper-baseline, paper-ff, paper-rnn or paper-rnn-long."
 
 
 @app.command()

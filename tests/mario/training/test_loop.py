@@ -46,6 +46,7 @@ def train_briefly(out, preset="default", steps=512, device="cpu", **changes):
         ("pixels", {}),
         ("paper-ff", {"offer_each_step": True, "sufficient_sets": False}),
         ("paper-rnn", {}),
+        ("paper-rnn-long", {}),
     ],
 )
 def test_m1_training_plays_only_training_actions_and_scoring_offers_none(tmp_path, preset, changes):

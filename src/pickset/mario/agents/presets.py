@@ -103,6 +103,23 @@ _PAPER = Settings(
         validate_every=32_000,
     ),
 )
+_PAPER_RNN = {
+    "state_layers": (),
+    "recurrent": 64,
+    "action_layers": (32, 32),
+    "head_layers": (32, 32),
+    "positional_bias": True,
+}
+_LONG_LEARNER = {
+    "learning_rate": 3e-4,
+    "memory_rate": 0.1,
+    "saturation": 0.01,
+    "replay_size": 250_000,
+    "prioritised": True,
+    "average_over": 1500,
+    "epsilon_floor": 0.005,
+    "validate_every": 64_000,
+}
 # The presets get by on few updates with several aids. These changes take them away, and leave the authors' learner.
 PAPER_LEARNER = {
     "reward_scale": 1.0,
@@ -217,17 +234,8 @@ _ALL = (
         {},
         noop=False,
     ),
-    _paper(
-        "paper-rnn",
-        {
-            "state_layers": (),
-            "recurrent": 64,
-            "action_layers": (32, 32),
-            "head_layers": (32, 32),
-            "positional_bias": True,
-        },
-        {},
-    ),
+    _paper("paper-rnn", _PAPER_RNN, {}),
+    _paper("paper-rnn-long", _PAPER_RNN, _LONG_LEARNER, offer=32, smallest_offer=6, validation_episodes=64),
 )
 PRESETS = {settings.preset: settings for settings in _ALL}
 
