@@ -16,7 +16,7 @@ from pickset.rl.whitening import Whitened, whitenable
 
 _MEASURE_EVERY = 256  # steps
 _SHORTEST_REPLAY = 64  # time steps
-_NEARLY_ONE = 0.9999
+_NEARLY_ONE = 0.9999  # keeps the penalty finite for a unit at exactly 1
 _CANDIDATES = 16  # for each row of a prioritised batch
 
 
@@ -112,7 +112,8 @@ class DQN(Learner[LearnerSettings]):
         if self._errors is None or not len(rows):
             return rows, None
         drawn, weights = draw_surprising(self._errors[rows], s.batch_size, self.random)
-        return rows[drawn], np.sqrt(weights) / np.sqrt(weights).mean()
+        weights = np.sqrt(weights)
+        return rows[drawn], weights / weights.mean()
 
     def loss(self, rows: np.ndarray, weights: np.ndarray | None = None) -> Tensor:
         """How far the values of the actions played in `rows` are from their n-step goals. Notes their errors."""
