@@ -1,4 +1,4 @@
-"""Score the round odds, the enemy's cash and the calls on one split of a table.
+"""Score the round odds, the enemy's cash and the calls on one split of a table, beside look-ups in its train split.
 
 python benchmarks/buy_strategy.py rounds.csv [SPLIT]
 """
@@ -17,9 +17,12 @@ from pickset.buy.strategy.outlook import outlook
 from pickset.buy.strategy.played import to_played
 from pickset.buy.strategy.store import load_strategy
 from pickset.buy.table import read_table
+from pickset.buy.table.links import NOBODY
 from pickset.buy.table.rounds import to_rounds
 from pickset.buy.team import advise_team
 from pickset.errors import PicksetError
+
+BRACKET, RICH = 250, 6000  # dollars a player, of cash and gear
 
 
 def truth(table):
@@ -32,8 +35,21 @@ def truth(table):
         enemy_did=calls[:, ::-1].ravel(),
         enemy_had=pl.Series(played.cash[:, ::-1].ravel(), nan_to_null=True),
         wealth=(played.cash + played.held).ravel(),
+        enemy_losses=played.losses[:, ::-1].ravel(),
+        won_last=np.where(played.previous[:, None] == NOBODY, 0, played.won[played.previous]).ravel(),
         pistol_round=((rounds.before == 0) & ~rounds.overtime)[played.row.ravel()],
     )
+
+
+def with_look_ups(real, seen):
+    """What was usual in `seen`: the professionals' call at this wealth, and the enemy's cash after such results."""
+    bracket = (pl.col("wealth") // BRACKET).clip(upper_bound=RICH // BRACKET).alias("bracket")
+    real, seen = real.with_columns(bracket), seen.with_columns(bracket).filter(pl.col("did") != "unknown")
+    means, results = ["pistol_round", "bracket"], ["pistol_round", "enemy_losses", "won_last"]
+    calls = seen.filter(tier="pro").group_by(means).agg(usual_call=pl.col("did").mode().min())
+    cash = seen.group_by(results).agg(usual_cash=pl.median("enemy_had"))
+    real = real.join(calls, means, "left").join(cash, results, "left")
+    return real.with_columns(pl.col("usual_call").fill_null("save"), pl.col("usual_cash").fill_null(strategy="mean"))
 
 
 def planned_call(table, row):
@@ -53,8 +69,9 @@ def mean(rows, values):
     return f"{values.mean():.3f} ({low:.3f} to {high:.3f}, {len(values)} cases)"
 
 
-table = read_table(sys.argv[1]).filter(split=sys.argv[2] if len(sys.argv) > 2 else "validation")
-real = truth(table)
+whole = read_table(sys.argv[1])
+table = whole.filter(split=sys.argv[2] if len(sys.argv) > 2 else "validation")
+real = with_look_ups(truth(table), truth(whole.filter(split="train")))
 for view in ("all", "own"):
     rows = real.join(odds(table, view=view), ["match", "round", "team"])
     surprise = -pl.when(pl.col("won") == 1).then("round_win").otherwise(1 - pl.col("round_win")).log()
@@ -68,8 +85,10 @@ for view in ("all", "own"):
         pro = these.filter(tier="pro")
         print(f"In {name}:")
         print(f"  error in the enemy's cash: {mean(these, (pl.col('enemy_cash') - pl.col('enemy_had')).abs())}")
+        print(f"    by look-up: {mean(these, (pl.col('usual_cash') - pl.col('enemy_had')).abs())}")
         print(f"  the enemy's call foreseen: {mean(these, pl.col('enemy_buy') == pl.col('enemy_did'))}")
         print(f"  our call is the professionals': {mean(pro, pl.col('call') == pl.col('did'))}")
+        print(f"    by look-up: {mean(pro, pl.col('usual_call') == pl.col('did'))}")
     print(
         pro.filter(pl.col("call") != pl.col("did"))
         .group_by("did", "call")

@@ -27,6 +27,7 @@ from classic_peer import make_real
 from retro_peer import Peer
 
 LEVELS, TURNS, SECONDS = ("2-1", "3-3", "4-2", "5-4", "7-2", "8-1"), 3, 0.2
+REAL = "gym-super-mario-bros, 1 game"
 BY_CPU = "--cpu" in sys.argv
 clock, random = time.process_time if BY_CPU else time.perf_counter, np.random.default_rng(0)
 
@@ -61,7 +62,7 @@ SETUPS = {
     "Classic, RGB at every frame, 1 game": partial(gymnasium.make, "pickset.mario:ClassicMario-v0"),
 }
 if importlib.util.find_spec("nes_py"):
-    SETUPS["gym-super-mario-bros, 1 game"] = make_real
+    SETUPS[REAL] = make_real
 if BY_CPU:
     SETUPS = {name: make for name, make in SETUPS.items() if "threads" not in name}
 START = "import gymnasium; e = gymnasium.make_vec('pickset.mario:Mario-v0', 64); e.reset(); e.step([0] * 64)"
@@ -113,11 +114,12 @@ for level in LEVELS:
     for name, speed in zip(speeds, np.median(turns, axis=0), strict=True):
         speeds[name].append(speed)
 
-print("| Set-up | Frames per second | Times stable-retro | On the worst level |\n|---|---|---|---|")
+print("| Set-up | Frames per second | Times stable-retro | On the worst level | Times gym-super-mario-bros |")
+print("|---" * 5 + "|")
 for name, measured in speeds.items():
-    ratios = np.divide(measured, speeds["stable-retro"])
-    mean, worst = (f"{ratio:.{int(ratio < 20)}f}" for ratio in (ratios.mean(), ratios.min()))
-    print(f"| {name} | {np.mean(measured):,.0f} | {mean} | {worst} |")
+    ratios, classic_ratios = (np.divide(measured, speeds.get(other, np.nan)) for other in ("stable-retro", REAL))
+    cells = (f"{ratio:.{int(ratio < 20)}f}" for ratio in (ratios.mean(), ratios.min(), classic_ratios.mean()))
+    print(f"| {name} | {np.mean(measured):,.0f} | {' | '.join(cells)} |")
 for name in speeds:
     if (alone := name.removesuffix(", 2 threads")) != name:
         print(f"{name}: {np.divide(speeds[name], speeds[alone]).mean():.2f} times one thread")
