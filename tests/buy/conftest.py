@@ -1,18 +1,8 @@
 import pytest
-import torch
 from toy_matches import tiny, toy_table
 
 from pickset.buy.table import write_table
 from pickset.buy.train import train
-
-
-@pytest.fixture(scope="session", autouse=True)
-def one_thread():
-    """Small networks are quickest on one thread, and the same weights come only from the same number of threads."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(before)
 
 
 @pytest.fixture(scope="session")

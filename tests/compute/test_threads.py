@@ -5,6 +5,13 @@ from threadpoolctl import ThreadpoolController
 from pickset.compute.threads import limited
 
 
+@pytest.fixture(autouse=True)
+def two_threads():
+    """The suite runs on one, which would hide a limit that stays."""
+    with ThreadpoolController().limit(limits=2, user_api="blas"):
+        yield
+
+
 def counts():
     return torch.get_num_threads(), [pool["num_threads"] for pool in ThreadpoolController().info()]
 
